@@ -1,0 +1,84 @@
+"""A checkpoint folder: its files, its identity, and how to find one. docs/training.md describes the format."""
+
+import hashlib
+import json
+import re
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+from model.config import ModelConfig, settings_from
+from model.errors import QuotemillError
+
+FORMAT = 1
+BUNDLED = Path(__file__).parent / "checkpoints"
+DEFAULT = "en"
+
+CONFIG = "config.json"
+WEIGHTS = "weights.safetensors"
+GRAPH = "graph.onnx"
+TOKENIZER = "tokenizer.json"
+SENTENCES = "sentences.json"
+LINKER = "linker.safetensors"
+CONFIDENCE = "confidence.json"
+CARD = "README.md"
+FILES = (CONFIG, WEIGHTS, GRAPH, TOKENIZER, SENTENCES, LINKER, CONFIDENCE)
+"""What decides the rows, and so the id. The model card is not among them."""
+
+Loaded = TypeVar("Loaded")
+
+
+class Checkpoint:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        if missing := [name for name in FILES if not (folder / name).is_file()]:
+            raise QuotemillError(f"{folder} is not a checkpoint: it lacks {', '.join(missing)}")
+        written = self.read_json(CONFIG)
+        if written.get("format") != FORMAT:
+            raise QuotemillError(
+                f"{folder} has checkpoint format {written.get('format')}, and this version reads {FORMAT}"
+            )
+        self.config = settings_from(ModelConfig, written["model"], str(folder / CONFIG))
+        self.encoder: dict[str, Any] = written["encoder"]
+
+    @cached_property
+    def id(self) -> str:
+        whole = hashlib.sha256()
+        for name in FILES:
+            with (self.folder / name).open("rb") as file:
+                whole.update(hashlib.file_digest(file, "sha256").digest())
+        return whole.hexdigest()[:16]
+
+    def read(self, name: str, load: Callable[[Path], Loaded]) -> Loaded:
+        try:
+            return load(self.folder / name)
+        except Exception as error:  # Each library has its own errors for a damaged file, some of them plain.
+            raise QuotemillError(f"{self.folder / name} cannot be read: {error}") from error
+
+    def read_json(self, name: str) -> dict[str, Any]:
+        return self.read(name, lambda path: dict(json.loads(path.read_bytes())))
+
+
+def write_json(path: Path, value: dict[str, Any], *, compact: bool = False) -> None:
+    layout: dict[str, Any] = {"separators": (",", ":")} if compact else {"indent": 1}
+    path.write_text(json.dumps(value, **layout) + "\n", "ascii")
+
+
+def find_checkpoint(reference: str | Path = DEFAULT) -> Checkpoint:
+    """A bundled name, a folder or a Hugging Face id."""
+    bundled = {path.parent.name: path.parent for path in sorted(BUNDLED.glob(f"*/{CONFIG}"))}
+    folder = bundled.get(str(reference), Path(reference))
+    if folder.is_dir():
+        return Checkpoint(folder)
+    problem = f"{reference} is not a folder or a bundled checkpoint ({', '.join(bundled)})"
+    # A mistyped folder under one that exists must not be fetched from whoever owns that name on the hub.
+    if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", str(reference)) or folder.parent.exists():
+        raise QuotemillError(problem)
+
+    import huggingface_hub
+
+    try:
+        return Checkpoint(Path(huggingface_hub.snapshot_download(str(reference), allow_patterns=[*FILES, CARD])))
+    except (OSError, ValueError) as error:
+        raise QuotemillError(f"{problem}, and Hugging Face did not give it: {error}") from error

@@ -1,0 +1,60 @@
+"""An engine runs the network: 8-bit OpenVINO on a CPU, half-precision torch on a GPU."""
+
+import ctypes
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from model.checkpoint import Checkpoint
+    from model.text.windows import Window
+
+ENGINES = ("auto", "openvino", "torch")
+
+
+class Engine(Protocol):
+    name: str
+    """Engine, device and precision, for the run record."""
+    on_gpu: bool
+
+    def tables(self, windows: Sequence["Window"]) -> list["np.ndarray"]:
+        """For each window, the table `[words, histories, 7]` of the words that it owns. Threads may call at once."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class EngineOptions:
+    device: str = "auto"
+    engine: str = "auto"
+    threads: int = 1
+
+    @property
+    def may_use_gpu(self) -> bool:
+        if self.device == "auto":
+            return self.engine != "openvino" and _has_nvidia_driver()
+        return self.device != "cpu"
+
+
+def _has_nvidia_driver() -> bool:
+    """Asked first, because importing torch to ask it takes longer than a small job."""
+    try:
+        ctypes.CDLL("libcuda.so.1")
+    except OSError:
+        return False
+    return True
+
+
+def open_engine(checkpoint: "Checkpoint", options: EngineOptions) -> Engine:
+    if options.engine == "torch" or options.may_use_gpu:
+        from model.network.devices import choose_device
+
+        device = choose_device(options.device)
+        if options.engine == "torch" or device.type != "cpu":
+            from model.engines.torch_engine import TorchEngine
+
+            return TorchEngine.load(checkpoint, device, options.threads)
+
+    from model.engines.openvino_engine import OpenVinoEngine
+
+    return OpenVinoEngine(checkpoint, options.threads)

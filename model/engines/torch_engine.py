@@ -1,0 +1,70 @@
+"""Run the torch network: in half precision on a GPU, in float32 on a CPU."""
+
+import logging
+import threading
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+
+from model.checkpoint import Checkpoint
+from model.network.cofenet import CofeNet
+from model.network.storage import load_network
+from model.text.windows import Window, by_token_budget, pad
+
+log = logging.getLogger(__name__)
+
+_GPU_BUDGET, _CPU_BUDGET = 65_536, 2_048
+
+
+class TorchEngine:
+    def __init__(self, network: CofeNet) -> None:
+        weight = next(network.parameters())
+        self.network, self.device = network, weight.device
+        self.on_gpu = self.device.type != "cpu"
+        self.name = f"torch {self.device} {str(weight.dtype).removeprefix('torch.')}"
+        self.budget = _GPU_BUDGET if self.on_gpu else _CPU_BUDGET
+        """Padded subwords in a batch. It is halved, for good, whenever the device runs out of memory."""
+        self._lock = threading.Lock()
+
+    @classmethod
+    def load(cls, checkpoint: Checkpoint, device: torch.device, threads: int) -> "TorchEngine":
+        torch.set_num_threads(threads)
+        return cls(load_network(checkpoint).to(device, torch.float32 if device.type == "cpu" else torch.float16))
+
+    def tables(self, windows: Sequence[Window]) -> list[np.ndarray]:
+        with self._lock:
+            queued = self._queue(windows)
+            finished = torch.cuda.current_stream(self.device).record_event() if self.device.type == "cuda" else None
+        if finished is not None:
+            finished.synchronize()  # The one wait of the call. Another thread may queue its batches meanwhile.
+        tables = {
+            index: table[windows[index].owned]
+            for indexes, result in queued
+            for index, table in zip(indexes, result.numpy(), strict=True)
+        }
+        return [tables[index] for index in range(len(windows))]
+
+    @torch.inference_mode()
+    def _queue(self, windows: Sequence[Window]) -> list[tuple[list[int], torch.Tensor]]:
+        queued: list[tuple[list[int], torch.Tensor]] = []
+        waiting = list(by_token_budget(windows, self.budget))[::-1]
+        while waiting:
+            batch = waiting.pop()
+            try:
+                queued.append((batch, self._run([windows[index] for index in batch])))
+            except torch.OutOfMemoryError:
+                if len(batch) == 1:
+                    raise
+                self.budget = len(batch) * len(windows[batch[0]].codes) // 2
+                log.warning("%s ran out of memory; going on with batches of %d subwords", self.device, self.budget)
+                rest = [index for indexes in (*waiting, batch) for index in indexes]
+                smaller = by_token_budget([windows[index] for index in rest], self.budget)
+                waiting = [[rest[at] for at in positions] for positions in smaller][::-1]
+        return queued
+
+    def _run(self, windows: list[Window]) -> torch.Tensor:
+        cuda = self.device.type == "cuda"
+        inputs = [torch.from_numpy(array) for array in pad(windows)]
+        on_device = [(tensor.pin_memory() if cuda else tensor).to(self.device, non_blocking=cuda) for tensor in inputs]
+        return self.network(*on_device).to("cpu", non_blocking=cuda)

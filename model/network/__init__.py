@@ -1,0 +1,1 @@
+"""The torch definition of CofeNet and its relatives. Both engines derive from it."""

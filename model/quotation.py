@@ -1,0 +1,62 @@
+"""A quotation, and an article with its quotations marked."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+Span = tuple[int, int]
+"""Code-point offsets, end exclusive."""
+
+MOST_CHARACTERS = 2_000_000
+"""The longest text that the commands accept."""
+
+
+@dataclass(frozen=True, slots=True)
+class Triplet:
+    """Who said what. A role can have several pieces, or none."""
+
+    source: tuple[Span, ...] = ()
+    cue: tuple[Span, ...] = ()
+    content: tuple[Span, ...] = ()
+
+    @property
+    def roles(self) -> tuple[tuple[Span, ...], ...]:
+        return self.source, self.cue, self.content
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Quotation(Triplet):
+    """A triplet that the model found."""
+
+    context: Span
+    kind: str
+    confidence: float
+
+    def columns(self, text: str) -> dict[str, Any]:
+        """Its columns of the `quotes` table."""
+        return {
+            "source": pieces(text, self.source),
+            "cue": pieces(text, self.cue),
+            "content": pieces(text, self.content),
+            "source_spans": [{"start": start, "end": end} for start, end in self.source],
+            "cue_spans": [{"start": start, "end": end} for start, end in self.cue],
+            "content_spans": [{"start": start, "end": end} for start, end in self.content],
+            "context": text[slice(*self.context)],
+            "kind": self.kind,
+            "confidence": self.confidence,
+        }
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class LabelledArticle:
+    name: str
+    text: str
+    triplets: tuple[Triplet, ...]
+    linked: bool = True
+    """False where only spans were labelled, so that each stands in a triplet of its own."""
+    instances: list[dict[str, Any]] = field(default_factory=list)
+    """The paper's own tokens and labels, where they are known: `token_starts`, and token ranges for each role."""
+
+
+def pieces(text: str, spans: tuple[Span, ...]) -> str | None:
+    """The text of a role, its pieces joined by one space."""
+    return " ".join(text[start:end] for start, end in spans) or None

@@ -1,0 +1,1 @@
+"""From raw text to the windows of subwords that the encoder reads."""

@@ -1,0 +1,55 @@
+"""Articles with what the network should answer for each word, cut into batches."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from model.labels import begin
+from model.quotation import Triplet
+from model.text.subwords import Vocabulary
+from model.text.windows import Window, by_token_budget, cut_windows
+from model.text.words import Words
+
+_SORTED_TOGETHER = 512
+
+
+@dataclass(frozen=True, slots=True)
+class Lesson:
+    words: Words
+    labels: np.ndarray
+    table: np.ndarray | None = None
+    """A teacher's table, in which case `labels` are the teacher's too."""
+
+
+Exercise = tuple[Lesson, Window]
+
+
+def label_words(words: Words, triplets: Sequence[Triplet]) -> np.ndarray:
+    """One BIO label a word. Where spans nest the outer one wins, and each paragraph starts a span anew."""
+    labels = np.zeros(len(words), np.int64)
+    spans = {(span, role) for triplet in triplets for role, spans in enumerate(triplet.roles) for span in spans}
+    for span, role in sorted(spans, key=lambda item: (item[0][0] - item[0][1], item)):
+        start, end = words.covering(*span)
+        if start < end and not labels[start:end].any():
+            labels[start:end] = begin(role) + ~words.opens_paragraph[start:end]
+            labels[start] = begin(role)
+    return labels
+
+
+def deal(lessons: Sequence[Lesson], vocabulary: Vocabulary, size: int, budget: int, seed: int) -> list[list[Exercise]]:
+    """One epoch's batches: windows with newly shifted edges, of like length within a batch, in random order."""
+    chance = random.Random(seed)
+    exercises = [
+        (lesson, window)
+        for lesson in lessons
+        for window in cut_windows(lesson.words, vocabulary, size, shift=chance.uniform(0, 0.6))
+    ]
+    chance.shuffle(exercises)
+    batches = []
+    for at in range(0, len(exercises), _SORTED_TOGETHER):
+        some = exercises[at : at + _SORTED_TOGETHER]
+        batches += [[some[i] for i in batch] for batch in by_token_budget([window for _, window in some], budget)]
+    chance.shuffle(batches)
+    return batches

@@ -1,0 +1,29 @@
+PYTHON ?= python3
+ARCHIVE ?= ../shared/data/news-en/bench.jsonl.gz
+BIN := .venv/bin
+READY := .venv/.installed
+
+.PHONY: demo test lint bench install
+
+demo: $(READY)
+	rm -rf out/demo
+	$(BIN)/python run_job.py extract examples/fictional-news.jsonl --output out/demo
+	$(BIN)/python examples/show_quotes.py out/demo
+
+test: $(READY)
+	$(BIN)/python -m pytest
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: $(READY)
+	$(BIN)/python -m benchmarks.speed $(ARCHIVE)
+
+install: $(READY)
+
+$(READY): pyproject.toml requirements.txt constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@

@@ -1,0 +1,75 @@
+"""Score a checkpoint on labelled articles."""
+
+import argparse
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from jobs.console import ProgressDisplay, inert
+from jobs.options import CHECKPOINT_HELP, add_engine, engine_options
+
+if TYPE_CHECKING:
+    from model.quotation import LabelledArticle, Quotation, Triplet
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", nargs="+", type=Path, metavar="DATA", help="brat folders or JSON Lines files")
+    parser.add_argument("--checkpoint", default="en", metavar="REF", help=f"{CHECKPOINT_HELP} (default: en)")
+    parser.add_argument(
+        "--split", choices=("train", "dev", "test"), default="dev", help="the part of a corpus that has such parts"
+    )
+    parser.add_argument("--decoder", choices=("viterbi", "greedy"), default="viterbi", help="greedy is the paper's")
+    parser.add_argument("--plots", type=Path, metavar="DIR", help="draw label transitions and attention weights there")
+    shown = parser.add_mutually_exclusive_group()
+    shown.add_argument("--json", action="store_true", help="print the figures as JSON")
+    shown.add_argument("--errors", action="store_true", help="list each quotation that is missed, added or inexact")
+    add_engine(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from joblib import cpu_count
+
+    from model import report
+    from model.metrics import score_all
+    from model.tagger import Tagger
+    from model.training.corpora import find_split, read_corpora
+
+    articles = read_corpora([find_split(path, args.split) or path for path in args.data])
+    tagger = Tagger.load(args.checkpoint, engine_options(args, cpu_count()), args.decoder)
+    found = []
+    with ProgressDisplay() as progress:
+        for quotations in tagger.tag(article.text for article in articles):
+            found.append(quotations)
+            progress("Tagging articles", len(found), len(articles))
+    if args.errors:
+        for article, quotations in zip(articles, found, strict=True):
+            _list_errors(article, quotations)
+    scores = score_all(articles, found)
+    print(json.dumps(report.figures(scores), indent=1) if args.json else report.table(scores))
+    if args.plots:
+        from model.plots import draw_all
+
+        draw_all(tagger, articles, args.plots)
+    return 0
+
+
+def _list_errors(article: "LabelledArticle", found: list["Quotation"]) -> None:
+    from model.metrics import exact_form, usable_matches
+    from model.quotation import pieces
+
+    def show(verdict: str, **triplets: "Triplet") -> None:
+        print(inert(f"{article.name}: {verdict}"))
+        for side, triplet in triplets.items():
+            roles = (" ".join((pieces(article.text, spans) or "-").split()) for spans in triplet.roles)
+            print(inert(f"  {side:<8} {' | '.join(roles)}"))
+
+    matches = usable_matches(article, found)
+    found_for = {wanted: found[at] for at, wanted in matches.items()}
+    for number, triplet in enumerate(article.triplets):
+        if number not in found_for:
+            show("missed", labelled=triplet)
+        elif exact_form(article.text, triplet) != exact_form(article.text, found_for[number]):
+            show("inexact", labelled=triplet, found=found_for[number])
+    for at, quotation in enumerate(found):
+        if at not in matches:
+            show(f"added, with confidence {quotation.confidence:.2f}", found=quotation)

@@ -1,0 +1,68 @@
+"""Show the quotations in one text, in colour or as JSON."""
+
+import argparse
+import json
+import os
+import sys
+from itertools import pairwise
+
+from jobs.console import inert
+from jobs.options import CHECKPOINT_HELP, add_engine, engine_options
+from model.errors import QuotemillError, UsageError
+from model.quotation import MOST_CHARACTERS, Quotation
+
+_COLOURS = {"source": "1;33", "cue": "1;32", "content": "36"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("text", nargs="?", metavar="TEXT", help="the text itself (default: standard input)")
+    parser.add_argument("--json", action="store_true", help="print a JSON array with the columns of `quotes`")
+    parser.add_argument("--checkpoint", default="en", metavar="REF", help=f"{CHECKPOINT_HELP} (default: en)")
+    add_engine(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from model.tagger import Tagger
+
+    text = _read(args.text)
+    (quotations,) = Tagger.load(args.checkpoint, engine_options(args)).tag([text])
+    if args.json:
+        print(json.dumps([quotation.columns(text) for quotation in quotations], indent=1))
+        return 0
+    coloured = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    if coloured and quotations:
+        print(_highlight(text, quotations).strip(), end="\n\n")
+    for number, quotation in enumerate(quotations, 1):
+        print(f"{number}. {quotation.kind}, confidence {quotation.confidence:.2f}")
+        columns = quotation.columns(text)
+        for role in _COLOURS:
+            words = inert(" ".join((columns[role] or "(none)").split()))
+            print(f"   {role:<8} {_paint(words, role) if coloured else words}")
+    if not quotations:
+        print("No quotations.")
+    return 0
+
+
+def _read(text: str | None) -> str:
+    if text is None and sys.stdin.isatty():
+        raise UsageError("give a text, or pipe one in")
+    if text in (None, "-"):
+        try:
+            with open(sys.stdin.fileno(), encoding="utf-8-sig", newline="", closefd=False) as stdin:
+                text = stdin.read(MOST_CHARACTERS + 1)
+        except UnicodeError as error:
+            raise QuotemillError(f"standard input is not UTF-8: {error}") from error
+    assert text is not None
+    if len(text) > MOST_CHARACTERS:
+        raise QuotemillError(f"the text is over the limit of {MOST_CHARACTERS:,} characters")
+    return text
+
+
+def _highlight(text: str, quotations: list[Quotation]) -> str:
+    roles = {span: role for quotation in quotations for role in _COLOURS for span in getattr(quotation, role)}
+    edges = sorted({0, len(text), *(edge for span in roles for edge in span)})
+    return "".join(_paint(inert(text[start:end]), roles.get((start, end))) for start, end in pairwise(edges))
+
+
+def _paint(text: str, role: str | None) -> str:
+    return f"\x1b[{_COLOURS[role]}m{text}\x1b[0m" if role else text

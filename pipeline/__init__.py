@@ -1,0 +1,1 @@
+"""The graphs, the dataset's rules, and the runners."""

@@ -1,0 +1,70 @@
+"""The one step that changes what a dataset holds: drop repeats, group the rest into parts, and record them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from pipeline.history import ID, already_stored
+from pipeline.log import Commit, Log
+from transforms.parts import Part
+from transforms.staging import Chunk
+from transforms.store import Store
+
+MOST_ROWS = 5_000
+MOST_CHARACTERS = 2_500_000
+LEAST_CHARACTERS = 60_000
+
+
+def commit_chunks(
+    store: Store, run: str, chunks: Sequence[Chunk], inputs: dict[str, str], offered: dict[str, str], workers: int
+) -> Log:
+    """`offered` gives a checkpoint to each language that has none yet. Returns the log, with the commit in it.
+
+    Called again for the same run, it finds its own record. If a rival commits first, it checks against that too.
+    """
+    while True:
+        log = Log(store)
+        if any(commit.run == run for commit in log.commits):
+            return log
+        parts = list(_parts(run, _new_rows(log, chunks), workers))
+        languages = {part.language for part in (*log.parts, *parts)} - set(log.live)
+        live = {language: checkpoint for language, checkpoint in offered.items() if language in languages}
+        if not (parts or inputs or live) or log.append(Commit(run=run, parts=parts, inputs=inputs, live=live)):
+            return log
+
+
+def _new_rows(log: Log, chunks: Sequence[Chunk]) -> list[tuple[Chunk, list[int]]]:
+    ids, firsts = np.unique(np.frombuffer(b"".join(chunk.ids for chunk in chunks), ID), return_index=True)
+    is_new = np.zeros(sum(len(chunk.sizes) for chunk in chunks), bool)
+    is_new[firsts[~already_stored(log, ids)]] = True
+    flags = np.split(is_new, np.cumsum([len(chunk.sizes) for chunk in chunks]))
+    return [(chunk, np.flatnonzero(new).tolist()) for chunk, new in zip(chunks, flags, strict=False)]
+
+
+def _parts(run: str, new: list[tuple[Chunk, list[int]]], workers: int) -> Iterator[Part]:
+    """Parts get smaller towards the end of a run's work, so that all the workers finish together."""
+    groups = defaultdict(list)
+    for chunk, rows in new:
+        groups[chunk.table, chunk.language].append((chunk, rows))
+    number = 0
+    for (table, language), group in groups.items():
+        left = sum(chunk.sizes[row] for chunk, rows in group for row in rows)
+        rows_left = sum(len(rows) for _, rows in group)
+        ranges: dict[str, list[list[int]]] = {}
+        count = characters = 0
+        for chunk, row in ((chunk, row) for chunk, rows in group for row in rows):
+            spans = ranges.setdefault(chunk.name, [])
+            if spans and spans[-1][1] == row:
+                spans[-1][1] += 1
+            else:
+                spans.append([row, row + 1])
+            count, characters = count + 1, characters + chunk.sizes[row]
+            target = min(MOST_CHARACTERS, max(LEAST_CHARACTERS, left // (2 * workers)))
+            if characters >= target or count in (MOST_ROWS, rows_left):
+                name, day = f"{run}-{number:05d}", f"{run[:4]}-{run[4:6]}-{run[6:8]}"
+                yield Part(
+                    name=name, day=day, table=table, language=language, rows=count, characters=characters, chunks=ranges
+                )
+                number, left, rows_left = number + 1, left - characters, rows_left - count
+                ranges, count, characters = {}, 0, 0

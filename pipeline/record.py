@@ -1,0 +1,55 @@
+"""The run record, `runs/<run>.json`. It is written as a run starts, commits and ends."""
+
+import json
+import secrets
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
+
+from transforms.schemas import FORMAT
+from transforms.store import Store
+
+
+def new_run(now: datetime) -> str:
+    return f"{now:%Y%m%dT%H%M%S}-{secrets.token_hex(4)}"
+
+
+@dataclass(kw_only=True)
+class RunRecord:
+    run: str
+    command: str
+    started_at: str
+    format: int = FORMAT
+    status: str = "running"
+    """`running`, `done` or `failed`. A run that was killed stays `running`."""
+    finished_at: str | None = None
+    problems: list[str] = field(default_factory=list)
+    files_read: int = 0
+    files_unchanged: int = 0
+    files_passed_over: list[str] = field(default_factory=list)
+    articles: int = 0
+    """New in the dataset."""
+    repeats: int = 0
+    rejects: dict[str, int] = field(default_factory=dict)
+    unread_dates: int = 0
+    untagged: dict[str, int] = field(default_factory=dict)
+    """New articles in languages that have no checkpoint."""
+    articles_tagged: int = 0
+    words_tagged: int = 0
+    quotations: int = 0
+    checkpoints: dict[str, str] = field(default_factory=dict)
+    engines: list[str] = field(default_factory=list)
+    model_loads: int = 0
+    seconds: dict[str, float] = field(default_factory=dict)
+    """By stage, summed over the workers."""
+
+    @classmethod
+    def load(cls, store: Store, run: str) -> "RunRecord":
+        return cls(**json.loads(store.read(f"runs/{run}.json")))
+
+    def save(self, store: Store) -> None:
+        store.write(f"runs/{self.run}.json", json.dumps(asdict(self), indent=1).encode())
+
+    def close(self, store: Store) -> None:
+        self.status = "failed" if self.problems else "done"
+        self.finished_at = datetime.now(UTC).isoformat()
+        self.save(store)

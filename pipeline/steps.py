@@ -1,0 +1,30 @@
+"""A job is a line of steps, described once and run either locally or as one Beam graph."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import apache_beam as beam
+
+
+@dataclass(frozen=True)
+class Step:
+    """Beam stages that work on each element apart, then one function over all their receipts.
+
+    What that function returns are the next step's elements. Only elements and receipts ever cross between workers.
+    """
+
+    name: str
+    stages: list[beam.PTransform]
+    gather: Callable[[list[Any]], list[Any]]
+    describe: Callable[[Any], str]
+    """Names an element in an error."""
+    size: Callable[[Any], int] | None = None
+    """How much progress an element will report, if that is known."""
+    needs_all: bool = False
+    """Whether a failed element stops the job. Otherwise the others go on, and their receipts are gathered."""
+
+    def apply(self, elements: beam.PCollection) -> beam.PCollection:
+        for stage in self.stages:
+            elements = elements | stage
+        return elements

@@ -1,0 +1,82 @@
+"""What reading an archive gives: articles and rejects, each with an id that is the same on every run."""
+
+import hashlib
+from dataclasses import dataclass, field
+from datetime import datetime
+from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
+
+_TRACKING = ("utm_", "fbclid", "gclid", "mc_cid", "mc_eid", "ocid", "smid", "cmpid")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Article:
+    text: str
+    language: str
+    input_file: str
+    external_id: str | None = None
+    url: str | None = None
+    outlet: str | None = None
+    title: str | None = None
+    published_at: datetime | None = None
+    extra: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def story_id(self) -> str:
+        if self.url and (address := normalise_url(self.url)):
+            return hash_of("url", address)
+        if self.external_id:
+            return hash_of("id", self.outlet or "", self.external_id)
+        return hash_of("text", self.text)
+
+    @property
+    def article_id(self) -> str:
+        return hash_of(self.story_id, self.text)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Reject:
+    input_file: str
+    position: int | None
+    """The record's line, counted from 1, or None where the whole file is meant."""
+    reason: str
+    detail: str
+
+    @property
+    def reject_id(self) -> str:
+        return hash_of("reject", self.input_file, str(self.position), self.reason, self.detail)
+
+
+class BadRecord(Exception):  # noqa: N818
+    """One record cannot be an article. It becomes a `Reject`, and reading goes on."""
+
+    def __init__(self, reason: str, detail: str) -> None:
+        super().__init__(reason, detail)
+        self.reason, self.detail = reason, detail
+
+
+class BadFile(BadRecord):
+    """The rest of a file cannot be read. What came before is kept, and the run fails."""
+
+
+def hash_of(*parts: str) -> str:
+    """128 bits, in hex."""
+    digest = hashlib.sha256()
+    for part in parts:
+        encoded = part.encode()
+        digest.update(b"%d:%b" % (len(encoded), encoded))
+    return digest.hexdigest()[:32]
+
+
+def normalise_url(url: str) -> str | None:
+    """The same for all spellings of one page's address, or None for what is no address."""
+    try:
+        parts = urlsplit(url if "//" in url else f"//{url}")
+        port = "" if parts.port in (None, 80, 443) else f":{parts.port}"
+    except ValueError:
+        return None
+    if "." not in (parts.hostname or ""):
+        return None
+    query = [pair for pair in parse_qsl(parts.query, True) if not pair[0].lower().startswith(_TRACKING)]
+    route = f"#{parts.fragment}" if parts.fragment.startswith(("!", "/")) else ""
+    host = (parts.hostname or "").removeprefix("www.")
+    return f"{host}{port}{unquote(parts.path).rstrip('/')}?{urlencode(sorted(query))}{route}"

@@ -1,0 +1,39 @@
+"""An article's language, as an ISO 639-1 code."""
+
+import re
+from functools import cache
+from typing import Any
+
+_CODE = re.compile(r"([a-z]{2})(?:[-_][\w-]+)?")
+_NAMES = {"eng": "en", "english": "en", "zho": "zh", "chi": "zh", "cmn": "zh", "chinese": "zh"}
+_ENGLISH = frozenset({"the", "and", "that", "with", "said", "says", "this", "from", "have", "would", "they", "were"})
+_SAMPLE = 1000
+_SURE = 0.9
+
+
+def language_code(stated: str) -> str | None:
+    code = _CODE.fullmatch(stated.lower())
+    return code.group(1) if code else _NAMES.get(stated.lower())
+
+
+def detect_language(text: str) -> str:
+    """Plain English is told by its commonest words, which spares most runs the detector's second of loading.
+
+    A line or two is too little for the detector, so Latin-script text counts as English unless it is sure otherwise.
+    """
+    sample = text.lstrip()[:_SAMPLE]
+    words = sample.lower().split()
+    latin = sum(character < "ɐ" for character in sample) > 0.7 * len(sample) if not sample.isascii() else True
+    if latin and sum(word in _ENGLISH for word in words) > len(words) / 25:
+        return "en"
+    language, chance = _detector().classify(sample)
+    return "en" if latin and (chance < _SURE or len(words) < 5) else str(language)
+
+
+@cache
+def _detector() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    detector = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    detector.set_languages([label for label in detector.labels if len(label) == 2])
+    return detector

@@ -4,6 +4,7 @@ Beam's own multi-process mode opens unauthenticated ports on every interface, de
 worker dies. Here workers take elements over pipes as they become free, and nothing listens.
 """
 
+import logging
 import multiprocessing
 import signal
 import sys
@@ -112,6 +113,8 @@ def _work(stages: bytes, options: list[str], threads: int, link: Connection, inh
     for other in inherited:
         other.close()
     _LINK.append(link)
+    # Beam logs the traceback of whatever a stage raises. The driver reports it, once, and plainly where it can.
+    logging.getLogger("apache_beam.runners.common").disabled = True
     host.HOST = host.Host(threads, lambda amount: link.send(("advance", amount)))
     in_memory = PipelineOptions(options, direct_running_mode="in_memory", direct_num_workers=1)
     try:

@@ -4,7 +4,6 @@ import sys
 import threading
 from collections import defaultdict
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -18,6 +17,8 @@ import openvino  # noqa: E402
 
 _LENGTH_STEP = 16
 _BATCH_SUBWORDS = 512
+_LOCK = threading.Lock()
+"""OpenVINO's Python bindings can deadlock when two threads first enter them together, so they take turns."""
 
 
 class OpenVinoEngine:
@@ -34,16 +35,9 @@ class OpenVinoEngine:
             "PERF_COUNT": profile,
         }
         self._window = checkpoint.config.window
-        self._model = checkpoint.read(GRAPH, lambda path: openvino.Core().compile_model(path, "CPU", settings))
-        self._local = threading.local()
-        self._map = ThreadPoolExecutor(threads).map if threads > 1 else map
-
-    @property
-    def request(self) -> openvino.InferRequest:
-        """The calling thread's own."""
-        if not hasattr(self._local, "request"):
-            self._local.request = self._model.create_infer_request()
-        return self._local.request
+        with _LOCK:
+            model = checkpoint.read(GRAPH, lambda path: openvino.Core().compile_model(path, "CPU", settings))
+            self.requests = [model.create_infer_request() for _ in range(threads)]
 
     def tables(self, windows: Sequence[Window]) -> list[np.ndarray]:
         by_length = defaultdict(list)
@@ -54,10 +48,14 @@ class OpenVinoEngine:
             rows = max(1, round(_BATCH_SUBWORDS / length))
             batches += [(indexes[at : at + rows], (rows, length)) for at in range(0, len(indexes), rows)]
 
-        def run(batch: tuple[list[int], tuple[int, int]]) -> list[tuple[int, np.ndarray]]:
-            indexes, shape = batch
-            result = self.request.infer(list(pad([windows[index] for index in indexes], shape)))[0]
-            return [(index, table[windows[index].owned]) for index, table in zip(indexes, result, strict=False)]
-
-        tables = dict(pair for pairs in self._map(run, batches) for pair in pairs)
+        tables: dict[int, np.ndarray] = {}
+        with _LOCK:
+            for at in range(0, len(batches), len(self.requests)):
+                running = list(zip(self.requests, batches[at : at + len(self.requests)], strict=False))
+                for request, (indexes, shape) in running:
+                    request.start_async(list(pad([windows[index] for index in indexes], shape)))
+                for request, (indexes, _) in running:
+                    request.wait()
+                    for index, table in zip(indexes, request.get_output_tensor().data, strict=False):
+                        tables[index] = table[windows[index].owned].copy()
         return [tables[index] for index in range(len(windows))]

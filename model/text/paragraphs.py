@@ -1,6 +1,7 @@
 """Tell the line breaks that end a paragraph from those that only wrap a line."""
 
 import re
+from collections import Counter
 from itertools import pairwise
 
 _LINE = re.compile(r"\S[^\n\r\x0b\x0c\x85\u2028\u2029]*")
@@ -13,22 +14,26 @@ _WIDEST_WRAP = 135
 def paragraph_starts(text: str) -> list[int]:
     """The offset of each paragraph's first character.
 
-    A blank line or a new indent always starts a paragraph. A bare line break does too, unless the text is
-    hard-wrapped. Wrapped text with neither sign has its paragraphs end where a line stops short.
+    A blank line, or an indent other than that of lines which run on, always starts a paragraph. A bare line break
+    does too, unless the text is hard-wrapped. In wrapped text with neither sign, a paragraph ends where a line
+    stops short.
     """
     found = [(match.start(), match.group().rstrip()) for match in _LINE.finditer(text)]
     if not found:
         return []
+    joints = [
+        (start, line, following, _BREAK.split(text[before + len(line) : start].replace("\t", "    ")))
+        for (before, line), (start, following) in pairwise(found)
+    ]
+    margins = Counter(len(gap[-1]) for _, line, following, gap in joints if _runs_on(line, following))
+    margin = max(margins, key=margins.__getitem__, default=0)
     starts = [found[0][0]]
-    indent = len(_BREAK.split(text[: starts[0]])[-1])
     bare: list[tuple[int, str, str]] = []
-    for (before, line), (start, following) in pairwise(found):
-        gap = _BREAK.split(text[before + len(line) : start])
-        if len(gap) > 2 or len(gap[-1]) > indent + 1:
+    for start, line, following, gap in joints:
+        if len(gap) > 2 or abs(len(gap[-1]) - margin) > 1:
             starts.append(start)
         else:
             bare.append((start, line, following))
-        indent = len(gap[-1])
     if not bare:
         return starts
 

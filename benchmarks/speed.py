@@ -1,0 +1,54 @@
+"""Time `extract` beside the paper's encoder, and say where the time goes: `python -m benchmarks.speed ARCHIVE`."""
+
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from joblib import cpu_count
+
+from benchmarks.measure import count_words, last_record, papers_rate, read_texts, run_command
+from model.engines.openvino_engine import OpenVinoEngine
+from model.tagger import Tagger
+
+_PRODUCTS = ("FullyConnected", "MatMul", "Subgraph")
+"""OpenVINO fuses attention's two products and the softmax between them into one `Subgraph`."""
+
+
+def network_shares(texts: list[str]) -> dict[str, float]:
+    """How the network's time divides, by the engine's own clock for each operation."""
+    tagger = Tagger.load()
+    tagger.engine = engine = OpenVinoEngine(tagger.checkpoint, 1, profile=True)
+    list(tagger.tag(texts))
+    seconds: Counter[str] = Counter()
+    part = "encoder, other"
+    for operation in engine.requests[0].profiling_info:
+        # The cell starts where the words' states are gathered, which is the first gather after any product.
+        if operation.node_type == "Gather" and seconds["encoder, matrix products"]:
+            part = "cell"
+        is_product = part != "cell" and operation.node_type.startswith(_PRODUCTS)
+        seconds["encoder, matrix products" if is_product else part] += operation.real_time.microseconds
+    return {name: share / seconds.total() for name, share in seconds.items()}
+
+
+def main(archive: str) -> None:
+    texts, cores = read_texts(archive), cpu_count()
+    with tempfile.TemporaryDirectory() as scratch:
+        run_command("tag", "Warm the disk cache, she said.")
+        cost = run_command("extract", archive, "--output", scratch, "--device", "cpu")
+        stages = last_record(Path(scratch))["seconds"]
+    network = stages.pop("network")
+    stages |= {name: network * share for name, share in network_shares(texts[:100]).items()}
+    stages["start-up and waiting"] = cost.seconds * cores - sum(stages.values()) + stages.pop("loading")
+    rate, baseline = count_words(texts) / cost.seconds, papers_rate(texts)
+
+    print(f"{len(texts):,} articles, {count_words(texts):,} words, {cores} cores")
+    print(f"extract: {cost.seconds:.1f} s, {rate:,.0f} words/s, {cost.megabytes:,.0f} MB in the largest process")
+    print(f"the paper's encoder: {baseline:,.0f} words/s\nratio: {rate / baseline:.1f}")
+    print(f"core-hours for a million such articles: {cost.seconds * cores / len(texts) * 1e6 / 3600:.1f}\n")
+    for name, seconds in sorted(stages.items(), key=lambda item: -item[1]):
+        print(f"{name:<26}{100 * seconds / (cost.seconds * cores):5.1f}%")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

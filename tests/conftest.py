@@ -1,0 +1,129 @@
+import json
+import os
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+import duckdb
+import pytest
+from hypothesis import settings
+
+from model.tagger import Tagger
+
+ROOT = Path(__file__).parent.parent
+DATA = ROOT.parent / "shared" / "data"
+
+os.environ.update(HF_HUB_OFFLINE="1", AWS_EC2_METADATA_DISABLED="true", NO_GCE_CHECK="true")
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not DATA.is_dir():
+        pytest.skip("needs the labelled data in ../shared")
+    return DATA
+
+
+@pytest.fixture(scope="session")
+def tagger():
+    return Tagger.load()
+
+
+@pytest.fixture(scope="session")
+def news_file():
+    return ROOT / "examples" / "fictional-news.jsonl"
+
+
+@pytest.fixture(scope="session")
+def news(news_file):
+    return [json.loads(line) for line in news_file.read_text("utf-8").splitlines()]
+
+
+@pytest.fixture(scope="session")
+def command():
+    return [sys.executable, str(ROOT / "run_job.py")]
+
+
+@pytest.fixture(scope="session")
+def quotemill(command):
+    """Run the program as a user does, and check its exit status."""
+
+    def run(*arguments, status=0, **options):
+        result = subprocess.run(
+            [*command, *map(str, arguments)], capture_output=True, text=True, timeout=180, **options
+        )
+        assert result.returncode == status, result.stderr
+        assert "Traceback" not in result.stderr
+        return result
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def rows():
+    """A table's rows, read through a plain glob as an analyst would."""
+
+    def read(dataset, table, columns="*"):
+        if not any((dataset / table).rglob("*.parquet")):
+            return []
+        query = duckdb.sql(f"SELECT {columns} FROM '{dataset}/{table}/**/*.parquet' ORDER BY ALL")
+        return query.to_arrow_table().to_pylist()
+
+    return read
+
+
+@pytest.fixture(scope="session")
+def write_jsonl():
+    def write(path, records):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("".join(json.dumps(record) + "\n" for record in records))
+        return path
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def toy_articles():
+    """Labelled fictional articles that a tiny network can learn in seconds."""
+
+    def make(count, seed=0):
+        chance, articles = random.Random(seed), []
+        for number in range(count):
+            text, quotes = "", []
+            for _ in range(4):
+                name = chance.choice(["Ann Reed", "Bo Lind", "the mayor", "Cy Moss"])
+                cue = chance.choice(["said", "added", "warned"])
+                words = f"the {chance.choice(['road', 'school', 'port'])} is {chance.choice(['open', 'shut', 'safe'])}"
+                quoted = f"“{words.capitalize()},”"
+                line = chance.choice([f"{name} {cue} {words}.", f"{quoted} {name} {cue}.", "Rain fell all day."])
+                if name in line:
+                    parts = {"source": name, "cue": cue, "content": quoted if quoted in line else words}
+                    starts = {role: len(text) + line.index(part) for role, part in parts.items()}
+                    quotes.append({role: [[starts[role], starts[role] + len(part)]] for role, part in parts.items()})
+                text += line + "\n\n"
+            articles.append({"id": f"toy-{seed}-{number}", "text": text, "quotes": quotes})
+        return articles
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def toy_encoder(tmp_path_factory, toy_articles):
+    """A folder with a tiny BERT and its tokenizer, laid out as Hugging Face does."""
+    import torch
+    from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors, trainers
+    from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
+
+    tokenizer = Tokenizer(models.WordLevel(unk_token="[UNK]"))
+    tokenizer.normalizer, tokenizer.pre_tokenizer = normalizers.Lowercase(), pre_tokenizers.BertPreTokenizer()
+    texts = [article["text"] + '"' for article in toy_articles(30)]
+    tokenizer.train_from_iterator(texts, trainers.WordLevelTrainer(special_tokens=["[UNK]", "[CLS]", "[SEP]"]))
+    tokenizer.post_processor = processors.BertProcessing(("[SEP]", 2), ("[CLS]", 1))
+    folder = tmp_path_factory.mktemp("encoder")
+    PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4, "intermediate_size": 128}
+    BertModel(BertConfig(vocab_size=1024, max_position_embeddings=64, **sizes)).save_pretrained(folder)
+    return folder

@@ -1,0 +1,41 @@
+import json
+
+import pytest
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory, quotemill, toy_articles, toy_encoder, write_jsonl):
+    """A corpus, a recipe, and a checkpoint trained on them."""
+    folder = tmp_path_factory.mktemp("training")
+    for seed, (split, count) in enumerate((("train", 24), ("dev", 8), ("test", 8))):
+        write_jsonl(folder / "corpus" / f"{split}.jsonl", toy_articles(count, seed))
+    (folder / "toy.toml").write_text(
+        f'[model]\nencoder = "{toy_encoder}"\ncell_size = 16\nwindow = 64\n'
+        "[training]\nepochs = 8\nbatch_tokens = 64\nencoder_rate = 5e-3\nhead_rate = 1e-2\nrestyled = 0\n"
+    )
+    assert "Epoch 8 of 8" in quotemill("train", "corpus", "--recipe", "toy.toml", "--output", "big", cwd=folder).stderr
+    return folder
+
+
+def test_a_pruned_student_learns_from_its_teacher_and_extracts(folder, quotemill, toy_articles, write_jsonl, rows):
+    write_jsonl(folder / "pool.jsonl", [{"text": article["text"]} for article in toy_articles(70, 9)])
+    arguments = "pool.jsonl --teacher big --start-from big --gold corpus --recipe toy.toml --output small"
+    changes = "--set training.kept_heads=0.5 --set training.gold_repeats=0 --set training.epochs=2"
+    quotemill("distill", *arguments.split(), *changes.split(), cwd=folder)
+    scored = quotemill("evaluate", "corpus", "--split", "test", "--checkpoint", "small", "--json", cwd=folder)
+    assert json.loads(scored.stdout)["triplet"]["f1"] > 80
+    quotemill("extract", "corpus/test.jsonl", "--output", "out", "--checkpoint", "small", "--engine=torch", cwd=folder)
+    assert {row["cue"] for row in rows(folder / "out", "quotes")} == {"said", "added", "warned"}
+
+
+def test_evaluate_lists_errors_and_draws(folder, quotemill, write_jsonl):
+    wrong = {"id": "w", "text": "Cy Moss said the road is shut.", "quotes": [{"content": [[0, 2]]}]}
+    write_jsonl(folder / "wrong.jsonl", [wrong])
+    shown = quotemill(
+        "evaluate", "wrong.jsonl", "--checkpoint", "big", "--errors", "--plots", "plots", cwd=folder
+    ).stdout
+    assert "w: missed\n  labelled - | - | Cy\n" in shown
+    assert "found    Cy Moss | said | the road is shut\n" in shown
+    pictures = sorted((folder / "plots").iterdir())
+    assert [path.stem for path in pictures] == ["attention-example", "attention", "transitions"]
+    assert all(path.read_bytes().startswith(b"\x89PNG") for path in pictures)

@@ -1,0 +1,111 @@
+import json
+import random
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from model.checkpoint import BUNDLED, FILES, find_checkpoint
+from model.engines import EngineOptions
+from model.errors import QuotemillError
+from model.quotation import pieces
+from model.tagger import Tagger
+
+
+def triplets(tagger, text):
+    return [(*(pieces(text, spans) for spans in q.roles), q.kind) for q in next(tagger.tag([text]))]
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("“We won!” Smith said.", [("Smith", "said", "“We won!”", "direct")]),
+        ("😀 Police said the road was shut.", [("Police", "said", "the road was shut", "indirect")]),
+        ("Lee said the plan was “a disaster.”", [("Lee", "said", "the plan was “a disaster.”", "mixed")]),
+        ("“If it rains,” Lee said, “we stay home.”", [("Lee", "said", "“If it rains,” “we stay home.”", "direct")]),
+        (
+            "Lee said the bridge was safe, but Cole warned that it could close.",
+            [("Lee", "said", "the bridge was safe", "indirect"), ("Cole", "warned", "that it could close", "indirect")],
+        ),
+        (
+            "Lee said, “The school will close.\n\n“Nobody wanted this.”",
+            [("Lee", "said", "“The school will close. “Nobody wanted this.”", "direct")],
+        ),
+        ("The train left at noon.", []),
+        (" \n", []),
+    ],
+)
+def test_quotations_are_found_and_linked(tagger, text, wanted):
+    assert triplets(tagger, text) == wanted
+
+
+def test_a_quotation_longer_than_a_window_keeps_its_speaker(tagger):
+    speech = "“" + "We will mend the roads, and we will pay for it. " * 30 + "That is my promise,”"
+    assert triplets(tagger, f"{speech} Mayor Lee said.") == [("Mayor Lee", "said", speech, "direct")]
+
+
+def test_no_place_in_a_long_paragraph_loses_a_quotation(tagger):
+    for filler in range(20, 45):
+        text = "The rain fell again. " * filler + "“The dam will hold,” the chief engineer said. The sun came out."
+        assert triplets(tagger, text) == [("the chief engineer", "said", "“The dam will hold,”", "direct")]
+
+
+def test_context_is_the_sentences_around_the_quotation(tagger):
+    text = "It was late. Dr. Lee said the U.S. team had left. Nobody followed."
+    ((quotation,),) = tagger.tag([text])
+    assert quotation.columns(text)["context"] == "Dr. Lee said the U.S. team had left."
+
+
+def test_rows_do_not_depend_on_neighbours_order_or_threads(tagger, news):
+    texts = [article["text"] for article in news] + ["", "\n\n".join(article["text"] for article in news)]
+    alone = {text: next(tagger.tag([text])) for text in texts}
+    mixed = random.Random(0).sample(texts * 3, len(texts) * 3)
+    wanted = [alone[text] for text in mixed]
+    assert list(tagger.tag(mixed)) == wanted
+    assert list(Tagger.load(options=EngineOptions(threads=2)).tag(mixed)) == wanted
+    with ThreadPoolExecutor(3) as threads:
+        assert list(threads.map(lambda text: next(tagger.tag([text])), mixed)) == wanted
+
+
+@given(st.lists(st.sampled_from(["Lee ", "said ", "“", "”", '"', "it is over", ". ", "\n\n", ": ", "\ud800", "字"])))
+def test_any_text_gives_well_formed_rows(tagger, parts):
+    text = "".join(parts)
+    for quotation in next(tagger.tag([text])):
+        edges = [edge for span in sorted(sum(quotation.roles, ())) for edge in span]
+        assert quotation.content
+        assert 0 <= quotation.confidence <= 1
+        assert [0, quotation.context[0], *edges, quotation.context[1], len(text)] == sorted(
+            [0, *quotation.context, *edges, len(text)]
+        )
+
+
+def test_the_cpu_path_loads_no_torch_beam_or_telemetry():
+    code = (
+        "import json, sys; from model.tagger import Tagger; from model.engines import EngineOptions;"
+        "list(Tagger.load(options=EngineOptions(device='cpu')).tag(['Lee said no.']));"
+        "print(json.dumps(list(sys.modules)))"
+    )
+    loaded = json.loads(subprocess.check_output([sys.executable, "-c", code], cwd=BUNDLED.parent.parent))
+    assert not {"torch", "transformers", "apache_beam", "openvino_telemetry"} & set(loaded)
+
+
+@pytest.mark.parametrize("name", [name for name in FILES if name != "weights.safetensors"])
+def test_a_damaged_checkpoint_file_is_named(tmp_path, name):
+    folder = Path(shutil.copytree(BUNDLED / "en", tmp_path / "copy"))
+    (folder / name).write_bytes((folder / name).read_bytes()[:50])
+    with pytest.raises(QuotemillError, match=name):
+        Tagger.load(folder)
+
+
+def test_an_unknown_checkpoint_lists_the_bundled_ones():
+    with pytest.raises(QuotemillError, match=r"nowhere is not a folder or a bundled checkpoint \(en"):
+        find_checkpoint("nowhere")
+
+
+def test_bundled_checkpoints_fit_the_size_limit():
+    assert sum(path.stat().st_size for path in BUNDLED.rglob("*") if path.is_file()) < 55e6

@@ -1,0 +1,96 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from model import report
+from model.config import ModelConfig
+from model.engines import EngineOptions
+from model.errors import QuotemillError
+from model.network.cofenet import CofeNet
+from model.network.encoders import pretrained_encoder
+from model.tagger import Tagger
+from model.text.subwords import Vocabulary
+from model.text.windows import pad
+from model.training.corpora import read_corpora
+from model.training.lessons import Lesson, deal, label_words
+from model.training.pruning import prune
+from model.training.recipe import Recipe, TrainingConfig
+from model.training.train import Course, train
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory, toy_articles, toy_encoder, write_jsonl):
+    folder = tmp_path_factory.mktemp("toy")
+    train, dev = (read_corpora([write_jsonl(folder / f"{n}.jsonl", toy_articles(n, n))]) for n in (24, 8))
+    model = ModelConfig(encoder=str(toy_encoder), tokenizer=str(toy_encoder), encoder_size=32, cell_size=16, window=64)
+    training = TrainingConfig(epochs=5, batch_tokens=64, encoder_rate=5e-3, head_rate=1e-2, restyled=0.0)
+    return Course(recipe=Recipe(model, training), train=train, dev=dev)
+
+
+def with_model(course, **changes):
+    return replace(course, recipe=replace(course.recipe, model=replace(course.recipe.model, **changes)))
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"encoder": "cnn", "head": "crf"},
+        {"encoder": "gru", "k": 2, "m": 1, "n": 2},
+        {"encoder": "lstm", "without": ("gate", "former_words")},
+        {"encoder": "bilstm", "head": "softmax"},
+    ],
+    ids=lambda changes: changes["encoder"],
+)
+def test_each_of_the_papers_family_learns_and_runs_on_both_engines(course, tmp_path, changes):
+    scores = train(with_model(course, **changes), tmp_path / "new")
+    assert report.figures(scores)["triplet"]["f1"] > 80
+    taggers = [Tagger.load(tmp_path / "new", EngineOptions(engine=engine)) for engine in ("openvino", "torch")]
+    texts = [course.dev[0].text, "Bo Lind said the port is shut.", course.dev[1].text * 3]
+    quick, exact = (np.exp(next(tagger.tables(map(tagger.segment, texts)))[1]) for tagger in taggers)
+    assert np.abs(quick - exact).mean() < 0.01 * exact.max()
+
+
+def test_a_resumed_run_ends_like_an_unbroken_one(course, tmp_path, monkeypatch):
+    def stop(task, done, total):
+        if task.startswith("Epoch 2") and done == 5:
+            raise KeyboardInterrupt
+
+    course = replace(course, recipe=replace(course.recipe, training=replace(course.recipe.training, settled_layers=1)))
+    train(course, tmp_path / "unbroken")
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("model.training.loop.SAVE_SECONDS", 0)
+        train(course, tmp_path / "resumed", progress=stop)
+    with pytest.raises(QuotemillError, match="another recipe or other data"):
+        train(replace(course, train=course.train[1:]), tmp_path / "resumed")
+    steps = []
+    train(course, tmp_path / "resumed", progress=lambda task, done, total: steps.append((task, done)))
+
+    assert steps[0] == ("Epoch 2 of 5", 5)
+    weights = [(tmp_path / name / "weights.safetensors").read_bytes() for name in ("unbroken", "resumed")]
+    assert weights[0] == weights[1]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["resumed", "unbroken"]
+    assert b"site-packages" not in (tmp_path / "resumed" / "graph.onnx").read_bytes()
+    assert json.loads((tmp_path / "resumed" / "config.json").read_text())["format"] == 1
+
+
+def test_a_folder_in_use_is_never_overwritten(course, tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    with pytest.raises(QuotemillError, match="exists already"):
+        train(course, tmp_path)
+
+
+def test_pruning_shrinks_the_layers_and_keeps_their_states(course, tagger):
+    torch.manual_seed(0)
+    encoder, tokenizer = pretrained_encoder(course.recipe.model)
+    network = CofeNet(encoder, course.recipe.model).eval()
+    words = [tagger.segment(article.text) for article in course.train]
+    lessons = [Lesson(each, label_words(each, a.triplets)) for each, a in zip(words, course.train, strict=True)]
+    *batches, unseen = deal(lessons, Vocabulary(tokenizer), 64, 128, 0)
+    inputs = [torch.from_numpy(array) for array in pad([window for _, window in unseen])]
+    before = network.word_states(*inputs)
+    prune(network, batches, TrainingConfig(kept_heads=0.5, kept_feed_forward=0.75, relu=True))
+    assert np.sum(encoder.describe()["layer_sizes"], 0).tolist() == [32, 192]
+    assert (network.eval().word_states(*inputs) - before).abs().mean() < 0.01

@@ -1,0 +1,36 @@
+import os
+import signal
+
+import apache_beam as beam
+import pytest
+
+from model.errors import QuotemillError, UsageError
+from model.progress import silent
+from pipeline.local import run_locally
+from pipeline.runners import choose_runner
+from pipeline.steps import Step
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [("kill", "3: its worker died with SIGKILL (out of memory?)"), ("raise", "3: no such luck")],
+)
+def test_a_failed_element_is_named_and_the_others_finish(fault, message):
+    def work(number):
+        if number == 3 and fault == "kill":
+            os.kill(os.getpid(), signal.SIGKILL)
+        if number == 3:
+            raise QuotemillError("no such luck")
+        return number
+
+    gathered = []
+    step = Step("Work", [beam.Map(work)], gather=lambda receipts: gathered.extend(receipts), describe=str)
+    assert run_locally([step], [1, 2, 3, 4, 5], [], workers=1, cores=1, progress=silent) == [message]
+    assert sorted(gathered) == [1, 2, 4, 5]
+
+
+def test_beams_options_are_taken_and_slips_are_refused():
+    runner = choose_runner(["--runner=DirectRunner", "--direct_num_workers", "3", "--job_name=x"], None, 2, 2)
+    assert (runner.is_local, runner.workers) == (True, 3)
+    with pytest.raises(UsageError, match="--wrokers 4"):
+        choose_runner(["--wrokers", "4"], None, 2, 2)

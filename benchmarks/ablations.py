@@ -5,6 +5,7 @@ Checkpoints are kept in DIR, so a second run only scores them. Scores come strai
 
 import sys
 from pathlib import Path
+from typing import Any
 
 from benchmarks.measure import run_command
 from model.config import ABLATIONS, HEADS
@@ -19,15 +20,8 @@ def spans_found(tagger: Tagger, text: str) -> list[Quotation]:
     """Each span on its own, as the paper scores them, with no linking or confidence to hide a head's faults."""
     (((words,), table),) = tagger.tables([tagger.segment(text)])
     spans = spans_of(tagger.decode(table, words.opens_paragraph), words.opens_paragraph)
-    return [
-        Quotation(
-            *(((words.starts[a], words.ends[b - 1]),) * (r == role) for r in range(3)),
-            context=(0, 0),
-            kind="",
-            confidence=1,
-        )
-        for role, a, b in spans
-    ]
+    unlinked: dict[str, Any] = {"context": (0, 0), "kind": "", "confidence": 1.0}
+    return [Quotation(**{ROLES[role]: ((words.starts[a], words.ends[b - 1]),)} | unlinked) for role, a, b in spans]
 
 
 def main(corpus: str, gold: str, folder: str) -> None:

@@ -3,16 +3,24 @@
 import argparse
 import logging
 import os
+import re
+import shlex
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
-from jobs import distill, evaluate, extract, tag, train
+from jobs import backfill, compare, distill, evaluate, extract, promote, prune, status, tag, train
 from jobs.console import start_logging
 from model.errors import QuotemillError, UsageError
 
 log = logging.getLogger(__name__)
 
-COMMANDS = {"extract": extract, "tag": tag, "train": train, "distill": distill, "evaluate": evaluate}
+COMMANDS = {
+    module.__name__.removeprefix("jobs."): module
+    for module in (extract, backfill, compare, promote, prune, status, tag, train, distill, evaluate)
+}
+
+_CREDENTIALS = re.compile(r"\b(?:s3\w?|gs|https?)://[^/@\s]*:[^@\s]*@")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -22,7 +30,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         module.add_arguments(
             commands.add_parser(name, help=module.__doc__, description=module.__doc__, allow_abbrev=False)
         )
-    args, others = parser.parse_known_args(argv)
+    args, others = parser.parse_known_args(_arguments(parser, sys.argv[1:] if argv is None else argv))
     if others and "beam_options" not in args:
         commands.choices[args.command].error(f"unrecognized arguments: {' '.join(others)}")
     args.beam_options = others
@@ -42,3 +50,19 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         log.error("interrupted; finished work is kept, and the same command goes on from it")
         return 1
+
+
+def _arguments(parser: argparse.ArgumentParser, given: Sequence[str]) -> list[str]:
+    """Put each @FILE's words in its place. The text to `tag` is left alone, whatever it holds."""
+    if given[:1] == ["tag"]:
+        return list(given)
+    arguments = []
+    for argument in given:
+        try:
+            is_file = argument.startswith("@")
+            arguments += shlex.split(Path(argument[1:]).read_text("utf-8-sig"), True) if is_file else [argument]
+        except (OSError, ValueError) as error:
+            parser.error(f"cannot read the settings file {argument[1:]}: {error}")
+    if any(map(_CREDENTIALS.search, arguments)):
+        parser.error("a URL holds credentials, which would end up in logs; set them in the environment instead")
+    return arguments

@@ -1,4 +1,4 @@
-"""Messages and progress on standard error: a bar on a terminal, plain lines elsewhere."""
+"""What the user sees: summaries, messages, and progress as a bar on a terminal and plain lines elsewhere."""
 
 import logging
 import re
@@ -17,6 +17,17 @@ _SECONDS_BETWEEN_LINES = 15.0
 def inert(text: str) -> str:
     """Text from a user's files, with nothing left in it that a terminal would obey."""
     return _CONTROLS.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def counts(by_name: dict[str, int]) -> str:
+    """A total, with its parts."""
+    listed = ", ".join(f"{count:,} {name}" for name, count in sorted(by_name.items()))
+    return f"{sum(by_name.values()):,}" + (f" ({listed})" if listed else "")
+
+
+def show_fields(fields: dict[str, object]) -> None:
+    """Print a summary on standard output, leaving out the fields that have nothing to say."""
+    print(inert("\n".join(f"{name:<11} {value}" for name, value in fields.items() if value)), flush=True)
 
 
 class _Formatter(logging.Formatter):

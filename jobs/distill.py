@@ -30,7 +30,7 @@ def run(args: argparse.Namespace) -> int:
 
     from model.tagger import Tagger
 
-    course = train.read_course(args)
+    course = train.read_course(args, "student")
     teacher = Tagger.load(args.teacher, engine_options(args, cpu_count()))
     held_out = {article.text for article in course.dev}
     texts = _unlabelled(args, course.recipe.model.language, held_out)

@@ -7,7 +7,7 @@ from model.errors import UsageError
 from transforms.languages import language_code
 from transforms.read_options import FIELD_NAMES, ReadOptions
 
-CHECKPOINT_HELP = "a bundled name, a folder or a Hugging Face id"
+CHECKPOINT_HELP = "a bundled name, a folder, an s3:// or gs:// URL, or a Hugging Face id"
 
 
 def positive(value: str) -> int:

@@ -20,13 +20,13 @@ DATA_HELP = "brat folders or JSON Lines files; of a corpus with train and dev pa
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", nargs="+", type=Path, metavar="DATA", help=DATA_HELP)
-    add_training_arguments(parser, "small")
+    add_training_arguments(parser, "small, or tune with --start-from")
 
 
-def add_training_arguments(parser: argparse.ArgumentParser, recipe: str) -> None:
+def add_training_arguments(parser: argparse.ArgumentParser, default_recipe: str) -> None:
     parser.add_argument("--output", required=True, type=Path, metavar="DIR", help="the new checkpoint folder")
     parser.add_argument("--dev", nargs="+", type=Path, metavar="DATA", help="held-out labelled articles")
-    parser.add_argument("--recipe", default=recipe, help=f"a bundled recipe or a TOML file (default: {recipe})")
+    parser.add_argument("--recipe", help=f"a bundled recipe or a TOML file (default: {default_recipe})")
     parser.add_argument(
         "--set", action="append", default=[], metavar="KEY=VALUE", help="change the recipe, as in training.epochs=2"
     )
@@ -35,16 +35,16 @@ def add_training_arguments(parser: argparse.ArgumentParser, recipe: str) -> None
 
 
 def run(args: argparse.Namespace) -> int:
-    return follow(read_course(args), args)
+    return follow(read_course(args, "tune" if args.start_from else "small"), args)
 
 
-def read_course(args: argparse.Namespace) -> "Course":
+def read_course(args: argparse.Namespace, default_recipe: str) -> "Course":
     from model.checkpoint import find_checkpoint
     from model.training.corpora import find_split, read_corpora
     from model.training.recipe import read_recipe
     from model.training.train import Course
 
-    recipe = read_recipe(args.recipe, args.set)
+    recipe = read_recipe(args.recipe or default_recipe, args.set)
     start = find_checkpoint(args.start_from) if args.start_from else None
     if start:
         if any(change.startswith("model.") for change in args.set):

@@ -3,6 +3,8 @@
 import hashlib
 import json
 import re
+import shutil
+import tempfile
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
@@ -30,8 +32,10 @@ Loaded = TypeVar("Loaded")
 
 
 class Checkpoint:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    """One that was fetched lies in a temporary folder, which goes with it or at the end of a `with` block."""
+
+    def __init__(self, folder: Path, scratch: tempfile.TemporaryDirectory[str] | None = None) -> None:
+        self.folder, self._scratch = folder, scratch
         if missing := [name for name in FILES if not (folder / name).is_file()]:
             raise QuotemillError(f"{folder} is not a checkpoint: it lacks {', '.join(missing)}")
         written = self.read_json(CONFIG)
@@ -41,6 +45,13 @@ class Checkpoint:
             )
         self.config = settings_from(ModelConfig, written["model"], str(folder / CONFIG))
         self.encoder: dict[str, Any] = written["encoder"]
+
+    def __enter__(self) -> "Checkpoint":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._scratch:
+            self._scratch.cleanup()
 
     @cached_property
     def id(self) -> str:
@@ -66,7 +77,9 @@ def write_json(path: Path, value: dict[str, Any], *, compact: bool = False) -> N
 
 
 def find_checkpoint(reference: str | Path = DEFAULT) -> Checkpoint:
-    """A bundled name, a folder or a Hugging Face id."""
+    """A bundled name, a folder, an object store's URL or a Hugging Face id."""
+    if str(reference).startswith(("s3://", "gs://")):
+        return _fetch(str(reference).rstrip("/"))
     bundled = {path.parent.name: path.parent for path in sorted(BUNDLED.glob(f"*/{CONFIG}"))}
     folder = bundled.get(str(reference), Path(reference))
     if folder.is_dir():
@@ -82,3 +95,18 @@ def find_checkpoint(reference: str | Path = DEFAULT) -> Checkpoint:
         return Checkpoint(Path(huggingface_hub.snapshot_download(str(reference), allow_patterns=[*FILES, CARD])))
     except (OSError, ValueError) as error:
         raise QuotemillError(f"{problem}, and Hugging Face did not give it: {error}") from error
+
+
+def _fetch(url: str) -> Checkpoint:
+    import smart_open
+
+    scratch = tempfile.TemporaryDirectory(prefix="quotemill-")
+    for name in (*FILES, CARD):
+        try:
+            with smart_open.open(f"{url}/{name}", "rb") as source, Path(scratch.name, name).open("wb") as copy:
+                shutil.copyfileobj(source, copy, 1 << 23)
+        except Exception as error:  # Each store's client has errors of its own.
+            if name != CARD:
+                scratch.cleanup()
+                raise QuotemillError(f"{url}/{name} cannot be fetched: {error}") from error
+    return Checkpoint(Path(scratch.name), scratch)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from datetime import date
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from pipeline.history import ID, already_stored
 from pipeline.log import Commit, Log
 from transforms.parts import Part
 from transforms.staging import Chunk
-from transforms.store import Store
+from transforms.stores import Store
 
 MOST_ROWS = 5_000
 MOST_CHARACTERS = 2_500_000
@@ -43,28 +44,41 @@ def _new_rows(log: Log, chunks: Sequence[Chunk]) -> list[tuple[Chunk, list[int]]
 
 
 def _parts(run: str, new: list[tuple[Chunk, list[int]]], workers: int) -> Iterator[Part]:
-    """Parts get smaller towards the end of a run's work, so that all the workers finish together."""
     groups = defaultdict(list)
     for chunk, rows in new:
         groups[chunk.table, chunk.language].append((chunk, rows))
-    number = 0
-    for (table, language), group in groups.items():
-        left = sum(chunk.sizes[row] for chunk, rows in group for row in rows)
-        rows_left = sum(len(rows) for _, rows in group)
+    shares = (share for group in groups.values() for share in _shares(group, workers))
+    for number, share in enumerate(shares):
         ranges: dict[str, list[list[int]]] = {}
-        count = characters = 0
-        for chunk, row in ((chunk, row) for chunk, rows in group for row in rows):
+        for chunk, row in share:
             spans = ranges.setdefault(chunk.name, [])
             if spans and spans[-1][1] == row:
                 spans[-1][1] += 1
             else:
                 spans.append([row, row + 1])
-            count, characters = count + 1, characters + chunk.sizes[row]
-            target = min(MOST_CHARACTERS, max(LEAST_CHARACTERS, left // (2 * workers)))
-            if characters >= target or count in (MOST_ROWS, rows_left):
-                name, day = f"{run}-{number:05d}", f"{run[:4]}-{run[4:6]}-{run[6:8]}"
-                yield Part(
-                    name=name, day=day, table=table, language=language, rows=count, characters=characters, chunks=ranges
-                )
-                number, left, rows_left = number + 1, left - characters, rows_left - count
-                ranges, count, characters = {}, 0, 0
+        days = [chunk.days[row] for chunk, row in share if chunk.days[row]]
+        yield Part(
+            name=f"{run}-{number:05d}",
+            day=f"{run[:4]}-{run[4:6]}-{run[6:8]}",
+            table=share[0][0].table,
+            language=share[0][0].language,
+            rows=len(share),
+            characters=sum(chunk.sizes[row] for chunk, row in share),
+            published=[date.fromordinal(day).isoformat() for day in (min(days), max(days))] if days else None,
+            chunks=ranges,
+        )
+
+
+def _shares(group: list[tuple[Chunk, list[int]]], workers: int) -> Iterator[list[tuple[Chunk, int]]]:
+    """Parts get smaller towards the end of a run's work, so that all the workers finish together."""
+    left = sum(chunk.sizes[row] for chunk, rows in group for row in rows)
+    share, size = [], 0
+    for chunk, rows in group:
+        for row in rows:
+            share.append((chunk, row))
+            size += chunk.sizes[row]
+            if len(share) == MOST_ROWS or size >= min(MOST_CHARACTERS, max(LEAST_CHARACTERS, left // (2 * workers))):
+                yield share
+                share, size, left = [], 0, left - size
+    if share:
+        yield share

@@ -3,71 +3,81 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import datetime
 
 from model.engines import EngineOptions
-from pipeline.commit import commit_chunks
-from pipeline.dataset import clear_staging, offer_checkpoints, require_live, unfinished
+from pipeline.checkpoints import offers, require_live
+from pipeline.commit import MOST_CHARACTERS, commit_chunks
+from pipeline.inventory import Inventory
 from pipeline.log import Log
-from pipeline.record import RunRecord, new_run
-from pipeline.steps import Step
+from pipeline.record import RunRecord
+from pipeline.steps import Job, Step
+from pipeline.tagging import tagging_step
 from transforms.article import hash_of
 from transforms.inputs import InputFile, Inputs
-from transforms.parts import Assignment, ReadParts, WriteArticles
+from transforms.parts import Assignment
 from transforms.read_options import ReadOptions
 from transforms.staging import ReadArticles, StageArticles, Staged
-from transforms.store import Store
-from transforms.tagging import ExtractQuotes, Models, SegmentSentences, WriteQuotes
+from transforms.stores import Store
 
 _TASK_BYTES = 32_000_000
 _TASK_FILES = 2_000
 _NAMES_KEPT = 100
+_COMPRESSION = 4
 
 
-@dataclass(frozen=True, kw_only=True)
-class Extract:
+def changed_files(log: Log, inputs: Inputs, reading: ReadOptions) -> list[InputFile]:
+    done = log.inputs
+    return [file for file in inputs.files if done.get(file.path) != _mark(file, reading)]
+
+
+def plan_extract(
+    inputs: Inputs, store: Store, reading: ReadOptions, engine: EngineOptions, checkpoint: str | None, workers: int
+) -> Job:
+    log = Log(store)
+    offered, files = offers(log, checkpoint), changed_files(log, inputs, reading)
+    for choice in offered:
+        choice.copy_in(store)
+    record = RunRecord.begin(
+        store,
+        "extract",
+        files_read=len(files),
+        files_unchanged=len(inputs.files) - len(files),
+        files_passed_over=inputs.passed_over[:_NAMES_KEPT],
+    )
+    languages = {choice.language: choice.id for choice in offered}
+    insisted = offered[0].language if checkpoint else None
+    steps = [
+        Step(
+            "Reading records",
+            [ReadArticles(reading), StageArticles(store, record.run, datetime.fromisoformat(record.started_at))],
+            gather=_Commit(store, record, reading, languages, insisted, workers),
+            describe=lambda task: task[1][0].path + (f" and {len(task[1]) - 1} more" if task[1][1:] else ""),
+            needs_all=True,
+        ),
+        tagging_step("Tagging articles", store, record.run, engine),
+    ]
+    parts = sum(file.size for file in files) * _COMPRESSION // MOST_CHARACTERS
+    return Job(record.run, steps, list(enumerate(_groups(files, workers))), width=parts)
+
+
+@dataclass(frozen=True)
+class _Commit:
     store: Store
     record: RunRecord
     reading: ReadOptions
-    engine: EngineOptions
     offered: dict[str, str]
-    insisted: bool
-    """The checkpoint was named, so no other will do."""
+    insisted: str | None
+    """The language whose checkpoint was named, so that no other will do."""
     workers: int
 
-    def steps(self) -> list[Step]:
-        models = Models(self.store, self.engine)
-        now = datetime.fromisoformat(self.record.started_at)
-        return [
-            Step(
-                "Reading records",
-                [ReadArticles(self.reading), StageArticles(self.store, self.record.run, now)],
-                gather=self.commit,
-                describe=lambda task: task[1][0].path + (f" and {len(task[1]) - 1} more" if task[1][1:] else ""),
-                needs_all=True,
-            ),
-            Step(
-                "Tagging articles",
-                [
-                    WriteArticles(self.store),
-                    ReadParts(self.store),
-                    SegmentSentences(models),
-                    ExtractQuotes(models),
-                    WriteQuotes(self.store),
-                ],
-                gather=self.finish,
-                describe=lambda assignment: assignment.part.path,
-                size=lambda assignment: assignment.part.rows if assignment.checkpoint else 0,
-            ),
-        ]
-
-    def commit(self, receipts: list[Staged]) -> list[Assignment]:
+    def __call__(self, receipts: list[Staged]) -> list[Assignment]:
         receipts = sorted(receipts, key=lambda receipt: receipt.order)
         chunks = [chunk for receipt in receipts for chunk in receipt.chunks]
-        inputs = {file.path: _version(file, self.reading) for receipt in receipts for file in receipt.finished}
+        inputs = {file.path: _mark(file, self.reading) for receipt in receipts for file in receipt.finished}
         log = commit_chunks(self.store, self.record.run, chunks, inputs, self.offered, self.workers)
-        for language, checkpoint in self.offered.items() if self.insisted else ():
-            require_live(log, language, checkpoint)
+        if self.insisted:
+            require_live(log, self.insisted, self.offered[self.insisted])
 
         new: Counter[str] = Counter()
         for part in (part for commit in log.commits if commit.run == self.record.run for part in commit.parts):
@@ -88,54 +98,13 @@ class Extract:
             checkpoints=log.live,
             seconds={"reading": sum(receipt.seconds for receipt in receipts)},
         ).save(self.store)
-        return unfinished(log)
-
-    def finish(self, receipts: list[Assignment]) -> list[RunRecord]:
-        record, tagged = RunRecord.load(self.store, self.record.run), [each for each in receipts if each.checkpoint]
-        record.articles_tagged = sum(each.part.rows for each in tagged)
-        record.words_tagged = sum(each.words for each in tagged)
-        record.quotations = sum(each.quotations for each in tagged)
-        record.engines = sorted({each.engine for each in tagged if each.engine})
-        record.model_loads = sum("loading" in each.seconds for each in tagged)
-        seconds = sum((Counter(each.seconds) for each in receipts), Counter(record.seconds))
-        record.seconds = {stage: round(total, 3) for stage, total in seconds.items()}
-        clear_staging(Log(self.store), record.run)
-        record.close(self.store)
-        return []
+        return Inventory(log).unfinished()
 
 
-def plan(
-    inputs: Inputs, store: Store, reading: ReadOptions, engine: EngineOptions, checkpoint: str | None, workers: int
-) -> tuple[Extract, list[tuple[int, list[InputFile]]]]:
-    """The job, and its first elements: the files that have changed since they were read, in numbered groups."""
-    now, log = datetime.now(UTC), Log(store)
-    offered, done = offer_checkpoints(log, checkpoint), log.inputs
-    files = [file for file in inputs.files if done.get(file.path) != _version(file, reading)]
-    record = RunRecord(
-        run=new_run(now),
-        command="extract",
-        started_at=now.isoformat(),
-        files_read=len(files),
-        files_unchanged=len(inputs.files) - len(files),
-        files_passed_over=inputs.passed_over[:_NAMES_KEPT],
-    )
-    record.save(store)
-    job = Extract(
-        store=store,
-        record=record,
-        reading=reading,
-        engine=engine,
-        offered=offered,
-        insisted=checkpoint is not None,
-        workers=workers,
-    )
-    return job, list(enumerate(_groups(files, workers)))
-
-
-def _version(file: InputFile, reading: ReadOptions) -> str:
+def _mark(file: InputFile, reading: ReadOptions) -> str:
     """A file is read again when it changes, and when the options that say how to read it do."""
     options = sorted((name, value) for name, value in vars(reading).items() if value)
-    return f"{file.size}-{file.modified}-{hash_of(ascii(options))[:8]}"
+    return f"{file.version}-{hash_of(ascii(options))[:8]}"
 
 
 def _groups(files: list[InputFile], workers: int) -> Iterator[list[InputFile]]:

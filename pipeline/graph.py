@@ -1,6 +1,7 @@
-"""Run a job's steps as one Beam graph, for a runner other than the local one.
+"""A job's steps as one Beam graph, for a runner other than the local one.
 
-Everything that commits is inside the graph, and only elements and receipts are shuffled.
+Everything that commits is inside the graph, and only elements and receipts are shuffled. There are no tagged outputs
+and one last transform, because Beam's Dask runner gets anything else silently wrong.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -8,13 +9,17 @@ from typing import Any
 
 import apache_beam as beam
 
-from pipeline.steps import Step
+from pipeline.steps import Job, Step
 
 
-def build_graph(pipeline: beam.Pipeline, steps: list[Step], elements: list[Any]) -> None:
-    """None travels beside the real elements, so that each gathering step runs even when it has nothing to gather."""
-    items = pipeline | "Plan" >> beam.Create(list(enumerate([None, *elements])), reshuffle=False)
-    for step in steps:
+def build_graph(pipeline: beam.Pipeline, job: Job, seeds: int = 1) -> None:
+    """None travels beside the real elements, so that each gathering step runs even when it has nothing to gather.
+
+    A runner that never splits its input further needs as many `seeds` as it should have parts going at once.
+    """
+    padding = [None] * max(1, seeds - len(job.elements))
+    items = pipeline | "Plan" >> beam.Create(list(enumerate([*job.elements, *padding])), reshuffle=False)
+    for step in job.steps:
         items = items | step.name >> _Spread(step)
 
 
@@ -24,16 +29,16 @@ class _Spread(beam.PTransform):
         self.step = step
 
     def expand(self, numbered: beam.PCollection) -> beam.PCollection:
-        elements = numbered | "Spread" >> beam.GroupByKey() | beam.FlatMap(_ungroup)
+        elements = numbered | "Spread" >> beam.GroupByKey() | beam.Map(_ungroup)
         receipts = self.step.apply(elements | "Work" >> beam.Filter(lambda element: element is not None))
-        marker = elements | "Marker" >> beam.Filter(lambda element: element is None)
-        keyed = (receipts, marker) | beam.Flatten() | beam.WithKeys(0)
+        markers = elements | "Markers" >> beam.Filter(lambda element: element is None)
+        keyed = (receipts, markers) | beam.Flatten() | beam.WithKeys(0)
         return keyed | "Gather" >> beam.GroupByKey() | beam.FlatMap(_gather, self.step.gather)
 
 
-def _ungroup(group: tuple[int, Iterable[Any]]) -> Iterable[Any]:
-    return list(group[1])[:1]
+def _ungroup(group: tuple[int, Iterable[Any]]) -> Any:
+    return next(iter(group[1]))
 
 
 def _gather(group: tuple[int, Iterable[Any]], gather: Callable[[list[Any]], list[Any]]) -> Iterator[tuple[int, Any]]:
-    yield from enumerate([None, *gather([receipt for receipt in group[1] if receipt is not None])])
+    yield from enumerate([*gather([receipt for receipt in group[1] if receipt is not None]), None])

@@ -8,25 +8,29 @@ import numpy as np
 from pipeline.log import Log
 from transforms.parts import Part, read_part
 from transforms.schemas import ID_COLUMN
-from transforms.store import Store
+from transforms.stores import Store
 
 ID = np.dtype("S16")
 
-_PARTS_A_FILE = 1000
+PARTS_A_FILE = 1000
 
 
 def already_stored(log: Log, ids: np.ndarray) -> np.ndarray:
     """For each of the sorted `ids`, whether a commit holds it."""
     stored = np.zeros(len(ids), bool)
     for commit in log.commits if len(ids) else ():
-        for at in range(0, len(commit.parts), _PARTS_A_FILE):
-            known = _sorted_ids(log.store, commit.parts[at : at + _PARTS_A_FILE])
+        for at in range(0, len(commit.parts), PARTS_A_FILE):
+            known = _sorted_ids(log.store, commit.parts[at : at + PARTS_A_FILE])
             stored |= known[np.searchsorted(known, ids).clip(max=len(known) - 1)] == ids
     return stored
 
 
+def ids_file(parts: list[Part]) -> str:
+    return f"ids/{parts[0].name}.ids"
+
+
 def _sorted_ids(store: Store, parts: list[Part]) -> np.ndarray:
-    name = f"ids/{parts[0].name}.ids"
+    name = ids_file(parts)
     data = store.read(name) if store.exists(name) else b""
     if len(data) != ID.itemsize * sum(part.rows for part in parts):
         columns = (read_part(store, part, [ID_COLUMN[part.table]]).column(0).to_pylist() for part in parts)

@@ -24,6 +24,8 @@ from model.progress import Progress
 from pipeline.steps import Step
 from transforms import host
 
+log = logging.getLogger(__name__)
+
 _MOST_FAILURES = 5
 _LINK: list[Connection] = []
 """In a worker, its end of the pipe. Beam pickles the stages, so they cannot carry it."""
@@ -40,6 +42,8 @@ class _Worker:
         self.process.start()
         theirs.close()
         self.element: Any = None
+        self.receipts: list[Any] = []
+        """For that element. They count once the worker asks for the next."""
         self.error: str | None = None
 
     def end(self) -> str | None:
@@ -74,6 +78,7 @@ def _spread(
     running: dict[Any, _Worker] = {}
     receipts: list[Any] = []
     failures: list[str] = []
+    retried: set[int] = set()
     done, total = 0, sum(map(step.size, elements)) if step.size else None
     try:
         while waiting or running:
@@ -86,16 +91,23 @@ def _spread(
                 try:
                     kind, value = worker.link.recv()
                     if kind == "next":
+                        receipts += worker.receipts
+                        worker.receipts = []
                         worker.element = waiting.popleft() if waiting else None
                         worker.link.send(worker.element)
                 except (EOFError, OSError):
-                    if error := running.pop(link).end():
+                    error = running.pop(link).end()
+                    if error and worker.element and not worker.error and id(worker.element) not in retried:
+                        log.warning("%s: %s; trying once more", step.describe(worker.element), error)
+                        retried.add(id(worker.element))
+                        waiting.appendleft(worker.element)
+                    elif error:
                         failures.append(f"{step.describe(worker.element)}: {error}" if worker.element else error)
                         if step.needs_all or len(failures) >= _MOST_FAILURES:
                             waiting.clear()
                     continue
                 if kind == "receipt":
-                    receipts.append(value)
+                    worker.receipts.append(value)
                 elif kind == "error":
                     worker.error = value
                 elif kind == "advance":

@@ -5,12 +5,13 @@ Commit `n` is `commits/<n>.json`, created only if absent, so concurrent runs agr
 
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field
 
 from model.errors import QuotemillError
 from transforms.parts import Part
 from transforms.schemas import FORMAT
-from transforms.store import Store
+from transforms.stores import Store
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,10 +27,9 @@ class Commit:
 class Log:
     def __init__(self, store: Store) -> None:
         self.store = store
-        self.commits = []
-        names = [name for name in store.names("commits") if re.fullmatch(r"commits/\d{8}\.json", name)]
-        for number in range(1, int(names[-1][8:16]) + 1 if names else 1):
-            self.commits.append(self._read(_name(number)))
+        names = [name for name in store.entries("commits") if re.fullmatch(r"commits/\d{8}\.json", name)]
+        with ThreadPoolExecutor(8) as threads:
+            self.commits = list(threads.map(self._read, map(_name, range(1, int(names[-1][8:16]) + 1 if names else 1))))
 
     @property
     def parts(self) -> list[Part]:
@@ -55,10 +55,10 @@ class Log:
         try:
             written = json.loads(self.store.read(name))
             if (version := written.pop("format")) != FORMAT:
-                raise QuotemillError(f"{self.store.root} has format {version}, and this version reads {FORMAT}")
+                raise QuotemillError(f"{self.store.location} has format {version}, and this version reads {FORMAT}")
             return Commit(**written | {"parts": [Part(**part) for part in written["parts"]]})
-        except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
-            raise QuotemillError(f"{self.store.root / name} cannot be read ({error}); restore it") from error
+        except (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError) as error:
+            raise QuotemillError(f"{self.store.url(name)} cannot be read ({error}); restore it") from error
 
 
 def _name(number: int) -> str:

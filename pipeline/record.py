@@ -4,13 +4,10 @@ import json
 import secrets
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
+from typing import Any
 
 from transforms.schemas import FORMAT
-from transforms.store import Store
-
-
-def new_run(now: datetime) -> str:
-    return f"{now:%Y%m%dT%H%M%S}-{secrets.token_hex(4)}"
+from transforms.stores import Store
 
 
 @dataclass(kw_only=True)
@@ -36,11 +33,22 @@ class RunRecord:
     articles_tagged: int = 0
     words_tagged: int = 0
     quotations: int = 0
+    parts_published: int = 0
+    set_aside: dict[str, str] = field(default_factory=dict)
+    """Articles on which the model failed, with the cause."""
     checkpoints: dict[str, str] = field(default_factory=dict)
     engines: list[str] = field(default_factory=list)
     model_loads: int = 0
     seconds: dict[str, float] = field(default_factory=dict)
     """By stage, summed over the workers."""
+
+    @classmethod
+    def begin(cls, store: Store, command: str, **known: Any) -> "RunRecord":
+        now = datetime.now(UTC)
+        run = f"{now:%Y%m%dT%H%M%S}-{secrets.token_hex(4)}"
+        record = cls(run=run, command=command, started_at=now.isoformat(), **known)
+        record.save(store)
+        return record
 
     @classmethod
     def load(cls, store: Store, run: str) -> "RunRecord":

@@ -28,3 +28,13 @@ class Step:
         for stage in self.stages:
             elements = elements | stage
         return elements
+
+
+@dataclass(frozen=True)
+class Job:
+    run: str
+    steps: list[Step]
+    elements: list[Any]
+    """Those of the first step."""
+    width: int = 0
+    """About how many elements a later step may have."""

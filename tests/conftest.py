@@ -1,6 +1,7 @@
 import json
 import os
 import random
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,7 +10,9 @@ import duckdb
 import pytest
 from hypothesis import settings
 
+from model.checkpoint import BUNDLED
 from model.tagger import Tagger
+from pipeline.commit import LEAST_CHARACTERS
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT.parent / "shared" / "data"
@@ -126,4 +129,37 @@ def toy_encoder(tmp_path_factory, toy_articles):
     torch.manual_seed(0)
     sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4, "intermediate_size": 128}
     BertModel(BertConfig(vocab_size=1024, max_position_embeddings=64, **sizes)).save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def archive(tmp_path_factory, news, write_jsonl):
+    """Enough text for three parts. The first article is from January, and the others from March."""
+    text = "\n\n".join(article["text"] for article in news)
+    a_part = -(-LEAST_CHARACTERS // len(text))
+    records = [{"id": n, "text": text, "date": "2026-03-15" if n else "2026-01-15"} for n in range(3 * a_part)]
+    return write_jsonl(tmp_path_factory.mktemp("archive") / "a.jsonl", records)
+
+
+@pytest.fixture(scope="session")
+def undisturbed(tmp_path_factory, archive, quotemill):
+    """The dataset that one worker makes of the archive. Copy it before changing it."""
+    dataset = tmp_path_factory.mktemp("undisturbed")
+    quotemill("extract", archive, "--output", dataset, "--workers", "1")
+    assert len(list(dataset.glob("quotes/*/*"))) == 3
+    return dataset
+
+
+@pytest.fixture(scope="session")
+def quotes(rows):
+    """The live rows, without the one column that depends on the day of the run."""
+    return lambda dataset: rows(dataset, "quotes", "* EXCLUDE ingested_on")
+
+
+@pytest.fixture(scope="session")
+def stricter(tmp_path_factory):
+    """A second checkpoint, which reports only the rows that the bundled one is surest of."""
+    folder = Path(shutil.copytree(BUNDLED / "en", tmp_path_factory.mktemp("checkpoints") / "stricter"))
+    confidence = json.loads((folder / "confidence.json").read_text())
+    (folder / "confidence.json").write_text(json.dumps(confidence | {"least": 0.9}))
     return folder

@@ -3,7 +3,11 @@
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from transforms.stores import Store
+
 FORMAT = 1
+VERSION_KEY = b"quotemill.version"
+"""In a quotation file's metadata: `<checkpoint>/<rules version>`, which a file with no rows cannot otherwise show."""
 
 _TIME = pa.timestamp("us", "UTC")
 _SPANS = pa.list_(pa.field("element", pa.struct([("start", pa.int32()), ("end", pa.int32())])))
@@ -69,7 +73,7 @@ REJECTS = _schema(
 )
 
 STORED = {"articles": ARTICLES, "rejects": REJECTS}
-"""The tables that come from reading, and the column that identifies a row of each."""
+"""The tables that come from reading."""
 ID_COLUMN = {"articles": "article_id", "rejects": "reject_id"}
 
 
@@ -81,3 +85,14 @@ def to_parquet(table: pa.Table) -> bytes:
 
 def from_parquet(data: bytes, columns: list[str] | None = None) -> pa.Table:
     return pq.ParquetFile(pa.BufferReader(data)).read(columns, use_threads=False)
+
+
+def read_footer(store: Store, name: str) -> pq.FileMetaData:
+    """A file's metadata, without fetching its rows."""
+    tail = store.read(name, tail=1 << 15)
+    if (size := int.from_bytes(tail[-8:-4], "little") + 8) > len(tail):
+        tail = store.read(name, tail=size)
+    try:
+        return pq.read_metadata(pa.BufferReader(b"PAR1" + tail))
+    except pa.ArrowException as error:
+        raise OSError(f"{store.url(name)} is damaged: {error}") from None

@@ -18,7 +18,7 @@ from transforms.read_options import ReadOptions
 from transforms.reading import read_file
 from transforms.records import UNREAD_DATE
 from transforms.schemas import ID_COLUMN, STORED, to_parquet
-from transforms.store import STAGING, Store
+from transforms.stores import STAGING, Store
 
 _BATCH_CHARACTERS = 4_000_000
 _BATCH_ROWS = 10_000
@@ -46,6 +46,8 @@ class Chunk:
     """16 bytes a row."""
     sizes: list[int]
     """Characters in each row's text."""
+    days: list[int]
+    """The day on which each was published, as an ordinal, or 0."""
 
 
 @dataclass(frozen=True)
@@ -92,7 +94,8 @@ def stage(batch: Batch, store: Store, run: str, now: datetime) -> Staged:
         columns = {c: [now if c == "ingested_at" else getattr(row, c) for row in rows] for c in schema.names}
         store.write(name, to_parquet(pa.table(columns, schema)))
         sizes = [len(row.text) if isinstance(row, Article) else 0 for row in rows]
-        chunks.append(Chunk(name, table, language, bytes.fromhex("".join(columns[ID_COLUMN[table]])), sizes))
+        days = [moment.toordinal() if moment else 0 for moment in columns.get("published_at", [None] * len(rows))]
+        chunks.append(Chunk(name, table, language, bytes.fromhex("".join(columns[ID_COLUMN[table]])), sizes, days))
 
     rejects: dict[str, int] = defaultdict(int)
     for row in batch.rows:

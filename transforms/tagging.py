@@ -1,149 +1,199 @@
-"""The stages that run the model: articles to words, words to quotations, quotations to Parquet."""
+"""The stages that take a committed part to its published quotations."""
 
-import threading
+import logging
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import apache_beam as beam
 import pyarrow as pa
 from apache_beam.metrics import Metrics
-from apache_beam.utils.shared import Shared
 
-from model.engines import EngineOptions
 from model.quotation import Quotation
-from model.stopwatch import Stopwatch
-from model.tagger import RULES_VERSION, Tagger
+from model.tagger import RULES_VERSION
 from model.text.words import Words
 from transforms import host
-from transforms.article import hash_of
-from transforms.parts import Assignment
-from transforms.schemas import FROM_ARTICLE, QUOTES, to_parquet
-from transforms.store import Store
+from transforms.article import Reject
+from transforms.isolation import tag_isolated
+from transforms.models import Models
+from transforms.parts import Assignment, read_part
+from transforms.quote_rows import quotes_table
+from transforms.schemas import REJECTS, to_parquet
+from transforms.stores import STAGING, Store
+
+log = logging.getLogger(__name__)
+
+_REPORT_EVERY = 16
 
 
-def checkpoint_folder(checkpoint: str) -> str:
-    return f"checkpoints/{checkpoint}"
+@dataclass
+class Work:
+    """A part on its way through the stages."""
+
+    assignment: Assignment
+    articles: pa.Table | None = None
+    """None when there is nothing to tag."""
+    isolate: bool = False
+    words: list[Words] = field(default_factory=list)
+    found: list[list[Quotation]] = field(default_factory=list)
+
+    @property
+    def marker(self) -> str:
+        """This file exists while the part is being tagged. One that is found already there tells of a crash."""
+        return f"{STAGING}/{self.assignment.part.name}-{self.assignment.checkpoint}.tagging"
 
 
-class _Loaded:
-    def __init__(self) -> None:
-        self.taggers: dict[tuple[Store, str, EngineOptions], Tagger] = {}
-        self.lock = threading.Lock()
+@contextmanager
+def _timed(assignment: Assignment, stage: str) -> Iterator[None]:
+    started = time.perf_counter()
+    yield
+    assignment.seconds[stage] = assignment.seconds.get(stage, 0) + time.perf_counter() - started
 
 
-class Models:
-    """Gives every thread of a worker process the same tagger, loaded from the dataset's copy of the checkpoint."""
-
-    def __init__(self, store: Store, options: EngineOptions) -> None:
-        self.store, self.options = store, options
-        self._shared = Shared()  # A process keeps one shared object alive, so that one holds every language's model.
-
-    def tagger(self, assignment: Assignment) -> Tagger:
-        assert assignment.checkpoint
-        loaded, key = self._shared.acquire(_Loaded), (self.store, assignment.checkpoint, self.options)
-        with loaded.lock:
-            if key not in loaded.taggers:
-                started = time.perf_counter()
-                options = EngineOptions(**vars(self.options) | {"threads": host.HOST.threads})
-                loaded.taggers[key] = Tagger.load(self.store.root / checkpoint_folder(assignment.checkpoint), options)
-                assignment.seconds["loading"] = time.perf_counter() - started
-                Metrics.counter("quotemill", "model_loads").inc()
-            return loaded.taggers[key]
+@contextmanager
+def _isolating_on_error(work: Work) -> Iterator[None]:
+    try:
+        yield
+    except (ConnectionError, EOFError):
+        raise  # The local runner's driver is gone.
+    except Exception as error:
+        log.warning("%s: %r; tagging its articles one by one", work.assignment.part.path, error)
+        work.isolate = True
 
 
-class _WithModel(beam.DoFn):
-    def __init__(self, models: Models) -> None:
-        super().__init__()
-        self.models = models
-
-
-class _Segment(_WithModel):
-    def process(self, element: Any) -> Iterator[Any]:
-        assignment, articles = element
-        words = []
-        if articles is not None:
-            tagger, texts = self.models.tagger(assignment), articles["text"].to_pylist()
-            words = [tagger.segment(text) for text in texts]
-            assignment.words = sum(len(text.split()) for text in texts)
-            _note(assignment, tagger.stopwatch)
-        yield assignment, articles, words
-
-
-class _Extract(_WithModel):
-    def process(self, element: Any) -> Iterator[Any]:
-        assignment, articles, words = element
-        yield assignment, articles, self._tag(assignment, words) if articles is not None else []
-
-    def _tag(self, assignment: Assignment, words: list[Words]) -> list[list[Quotation]]:
-        tagger, found = self.models.tagger(assignment), []
-        for quotations in tagger.tag_words(words):
-            found.append(quotations)
-            if len(found) % 16 == 0:
-                host.HOST.advance(16)
-        host.HOST.advance(len(found) % 16)
-        assignment.engine, assignment.quotations = tagger.engine.name, sum(map(len, found))
-        _note(assignment, tagger.stopwatch)
-        Metrics.counter("quotemill", "articles").inc(len(found))
-        Metrics.counter("quotemill", "quotations").inc(assignment.quotations)
-        Metrics.counter("quotemill", "inference_ms").inc(round(1000 * assignment.seconds["network"]))
-        return found
-
-
-def _note(assignment: Assignment, stopwatch: Stopwatch) -> None:
-    assignment.seconds |= stopwatch.take()
-
-
-def quotes_table(articles: pa.Table, found: list[list[Quotation]], checkpoint: str) -> pa.Table:
-    rows, owners = [], []
-    texts, ids = articles["text"].to_pylist(), articles["article_id"].to_pylist()
-    for number, quotations in enumerate(found):
-        for quotation in quotations:
-            spans = ";".join(",".join(f"{start}-{end}" for start, end in role) for role in quotation.roles)
-            made = {"quote_id": hash_of(ids[number], spans), "checkpoint": checkpoint, "rules_version": RULES_VERSION}
-            rows.append(quotation.columns(texts[number]) | made)
-            owners.append(number)
-    own = pa.Table.from_pylist(rows, pa.schema([field for field in QUOTES if field.name not in FROM_ARTICLE]))
-    inherited = articles.select(FROM_ARTICLE).take(pa.array(owners, pa.int32()))
-    return pa.table([(inherited if name in FROM_ARTICLE else own)[name] for name in QUOTES.names], schema=QUOTES)
-
-
-def write_quotes(element: Any, store: Store) -> Assignment:
-    """The checkpoint keeps its own copy of the file, then the file goes live. It exists even with no rows."""
-    assignment, articles, found = element
-    if articles is not None:
-        started = time.perf_counter()
-        data = to_parquet(quotes_table(articles, found, assignment.checkpoint))
-        store.write(f"{checkpoint_folder(assignment.checkpoint)}/{assignment.part.quotes_path}", data)
-        store.write(assignment.part.quotes_path, data)
-        assignment.seconds["writing"] += time.perf_counter() - started
+def write_articles(assignment: Assignment, store: Store) -> Assignment:
+    assignment = replace(assignment, seconds={})  # Beam forbids changing an input; the later stages own this copy.
+    with _timed(assignment, "writing"):
+        if not store.exists(assignment.part.path):
+            store.write(assignment.part.path, to_parquet(read_part(store, assignment.part).combine_chunks()))
     return assignment
 
 
-class SegmentSentences(beam.PTransform):
-    """Split each article of a part into paragraphs, sentences and words."""
+def read_articles(assignment: Assignment, store: Store) -> Work:
+    work = Work(assignment)
+    if assignment.checkpoint:
+        with _timed(assignment, "reading"):
+            work.articles = read_part(store, assignment.part)
+            work.isolate = not store.create(work.marker, b"")
+    return work
 
-    def __init__(self, models: Models) -> None:
+
+def segment(work: Work, models: Models) -> Work:
+    if work.articles is None:
+        return work
+    texts = work.articles["text"].to_pylist()
+    work.assignment.words = sum(len(text.split()) for text in texts)
+    tagger = models.tagger(work.assignment)
+    with _isolating_on_error(work):
+        work.words = [] if work.isolate else [tagger.segment(text) for text in texts]
+    work.assignment.seconds |= tagger.stopwatch.take()
+    return work
+
+
+def extract(work: Work, models: Models) -> Work:
+    if work.articles is None:
+        return work
+    assignment, tagger = work.assignment, models.tagger(work.assignment)
+    found: list[list[Quotation]] = []
+    with _isolating_on_error(work):
+        for quotations in tagger.tag_words(work.words):
+            found.append(quotations)
+            if len(found) % _REPORT_EVERY == 0:
+                host.HOST.advance(_REPORT_EVERY)
+    reported = len(found) - len(found) % _REPORT_EVERY
+    if work.isolate:
+        rest = work.articles[len(found) :]
+        results = tag_isolated(models.url(assignment), models.options, rest["text"].to_pylist())
+        named = zip(rest["article_id"].to_pylist(), results, strict=True)
+        assignment.set_aside = {article: cause for article, cause in named if isinstance(cause, str)}
+        found += [[] if isinstance(result, str) else result for result in results]
+    host.HOST.advance(len(found) - reported)
+    assignment.engine, assignment.quotations = tagger.engine.name, sum(map(len, found))
+    assignment.seconds |= tagger.stopwatch.take()
+    return replace(work, words=[], found=found)
+
+
+def write_quotes(work: Work, store: Store) -> Assignment:
+    """The checkpoint gets its own copy of the file first. The file exists even with no rows: it marks the part done."""
+    assignment, part = work.assignment, work.assignment.part
+    with _timed(assignment, "writing"):
+        data = store.read(assignment.ready) if assignment.ready else None
+        if work.articles is not None and assignment.checkpoint:
+            if assignment.set_aside:
+                name = f"rejects/{part.file.removesuffix('.parquet')}-{assignment.checkpoint}.parquet"
+                store.write(name, to_parquet(_set_aside_table(work.articles, assignment)))
+            data = to_parquet(quotes_table(work.articles, work.found, assignment.checkpoint))
+            store.write(part.version_path(assignment.checkpoint, RULES_VERSION), data)
+            store.delete(work.marker)
+        if data and assignment.publish:
+            store.write(part.quotes_path, data)
+    return assignment
+
+
+def _set_aside_table(articles: pa.Table, assignment: Assignment) -> pa.Table:
+    rows = []
+    for article in articles.select(["article_id", "input_file", "ingested_at"]).to_pylist():
+        if cause := assignment.set_aside.get(article["article_id"]):
+            detail = f"article {article['article_id']}, checkpoint {assignment.checkpoint}: {cause}"
+            reject = Reject(input_file=article["input_file"], position=None, reason="model_failed", detail=detail)
+            rows.append(article | {name: getattr(reject, name) for name in ("reject_id", "reason", "detail")})
+    return pa.Table.from_pylist(rows, REJECTS)
+
+
+class _Stage(beam.PTransform):
+    """One of the functions above, with what it needs beside its element."""
+
+    def __init__(self, context: Store | Models) -> None:
+        super().__init__()
+        self.context = context
+
+
+class WriteArticles(_Stage):
+    """Move each committed part from `staging/` into its table, unless it is there."""
+
+    def expand(self, assignments: beam.PCollection) -> beam.PCollection:
+        return assignments | beam.Map(write_articles, self.context)
+
+
+class ReadParts(_Stage):
+    """Give each assignment the articles to tag, if it has any."""
+
+    def expand(self, assignments: beam.PCollection) -> beam.PCollection:
+        return assignments | beam.Map(read_articles, self.context)
+
+
+class SegmentSentences(_Stage):
+    """Split each article into paragraphs, sentences and words."""
+
+    def expand(self, parts: beam.PCollection) -> beam.PCollection:
+        return parts | beam.Map(segment, self.context)
+
+
+class ExtractQuotes(_Stage):
+    """Run CofeNet over the words, and link the spans into quotations."""
+
+    def expand(self, parts: beam.PCollection) -> beam.PCollection:
+        return parts | beam.ParDo(_ExtractFn(self.context))
+
+
+class _ExtractFn(beam.DoFn):
+    def __init__(self, models: Any) -> None:
         super().__init__()
         self.models = models
 
-    def expand(self, parts: beam.PCollection) -> beam.PCollection:
-        return parts | beam.ParDo(_Segment(self.models))
+    def process(self, work: Work) -> Iterator[Work]:
+        work = extract(work, self.models)
+        Metrics.counter("quotemill", "articles").inc(len(work.found))
+        Metrics.counter("quotemill", "quotations").inc(work.assignment.quotations)
+        Metrics.counter("quotemill", "rejects.model_failed").inc(len(work.assignment.set_aside))
+        Metrics.counter("quotemill", "inference_ms").inc(round(1000 * work.assignment.seconds.get("network", 0)))
+        yield work
 
 
-class ExtractQuotes(SegmentSentences):
-    """Run CofeNet over a part's words, and link the spans into quotations."""
-
-    def expand(self, parts: beam.PCollection) -> beam.PCollection:
-        return parts | beam.ParDo(_Extract(self.models))
-
-
-class WriteQuotes(beam.PTransform):
-    """Publish a part's quotations, and pass its assignment on as the receipt."""
-
-    def __init__(self, store: Store) -> None:
-        super().__init__()
-        self.store = store
+class WriteQuotes(_Stage):
+    """Keep and publish a part's quotations, and pass its assignment on as the receipt."""
 
     def expand(self, parts: beam.PCollection) -> beam.PCollection:
-        return parts | beam.Map(write_quotes, self.store)
+        return parts | beam.Map(write_quotes, self.context)

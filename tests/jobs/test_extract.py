@@ -2,16 +2,11 @@ import gzip
 import json
 import os
 import shutil
-import signal
-import subprocess
-import sys
-import time
 from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
 
-from model.checkpoint import BUNDLED
 from transforms.schemas import ARTICLES, QUOTES
 
 
@@ -29,22 +24,6 @@ def dataset(tmp_path_factory, quotemill, news_file):
     assert "12 new" in summary
     assert str(folder / "out") in summary
     return folder / "out"
-
-
-@pytest.fixture(scope="module")
-def archive(tmp_path_factory, news, write_jsonl):
-    """Enough for several parts."""
-    text = "\n\n".join(article["text"] for article in news)
-    return write_jsonl(tmp_path_factory.mktemp("archive") / "a.jsonl", [{"id": n, "text": text} for n in range(90)])
-
-
-@pytest.fixture(scope="module")
-def undisturbed(archive, quotemill, rows):
-    quotemill("extract", archive, "--output", archive.parent / "out", "--workers", "1")
-    (record,) = records(archive.parent / "out")
-    assert record["model_loads"] == 1
-    assert len(list(archive.parent.glob("out/quotes/*/*"))) > 2
-    return rows(archive.parent / "out", "quotes", "* EXCLUDE ingested_on")
 
 
 def test_rows_point_into_the_unchanged_text(dataset, rows, news):
@@ -107,43 +86,13 @@ def test_an_input_that_matches_nothing_makes_no_dataset(tmp_path, quotemill):
     assert not (tmp_path / "out").exists()
 
 
-def test_checkpoints_never_mix(dataset, tmp_path, quotemill, news_file):
-    other = Path(shutil.copytree(BUNDLED / "en", tmp_path / "other"))
-    (other / "confidence.json").write_text("{}")
-    assert (
-        "must not mix" in quotemill("extract", news_file, "--output", dataset, "--checkpoint", other, status=2).stderr
-    )
+def test_the_model_is_loaded_once_for_all_a_workers_parts(undisturbed):
+    (record,) = records(undisturbed)
+    assert (record["parts_published"], record["model_loads"]) == (3, 1)
 
 
-def children(pid):
-    return [int(child) for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-@pytest.mark.parametrize("fault", ["kill driver", "kill worker", "interrupt"])
-def test_the_same_command_finishes_a_broken_run(tmp_path, command, quotemill, archive, undisturbed, rows, fault):
-    arguments = ["extract", str(archive), "--output", str(tmp_path), "--workers", "2"]
-    with subprocess.Popen([*command, *arguments], stderr=subprocess.PIPE, text=True, process_group=0) as run:
-        while not any(tmp_path.glob("articles/*/*")):
-            assert run.poll() is None
-            time.sleep(0.01)
-        workers = children(run.pid)
-        files = [os.readlink(link) for link in Path(f"/proc/{run.pid}/fd").iterdir() if link.exists()]
-        network = "".join(path.read_text() for path in Path("/proc/net").glob("[tu][cd]p*"))
-        assert not [name for name in files if name.startswith("socket:") and f" {name[8:-1]} " in network]
-        if fault == "interrupt":
-            os.killpg(run.pid, signal.SIGINT)
-        else:
-            os.kill(run.pid if fault == "kill driver" else workers[0], signal.SIGKILL)
-        messages = run.communicate(timeout=120)[1]  # It returns only when the workers are gone too.
-    assert run.returncode == (-9 if fault == "kill driver" else 1)
-    assert "Traceback" not in messages
-    assert len(rows(tmp_path, "quotes", "DISTINCT quote_id")) == len(rows(tmp_path, "quotes", "quote_id"))
-    quotemill(*arguments)
-    assert rows(tmp_path, "quotes", "* EXCLUDE ingested_on") == undisturbed
-
-
-def test_two_runs_at_once_store_everything_once(tmp_path, command, archive, undisturbed, rows):
-    runs = [subprocess.Popen([*command, "extract", str(archive), "--output", str(tmp_path)]) for _ in range(2)]
-    assert [run.wait() for run in runs] == [0, 0]
-    assert rows(tmp_path, "quotes", "* EXCLUDE ingested_on") == undisturbed
+def test_many_tiny_files_make_one_part(tmp_path, quotemill, write_jsonl):
+    for number in range(300):
+        write_jsonl(tmp_path / "in" / f"{number}.jsonl", [{"text": f"The count stood at {number}."}])
+    assert "300 new" in quotemill("extract", tmp_path / "in", "--output", tmp_path / "out").stdout
+    assert len(list(tmp_path.glob("out/articles/*/*"))) == 1

@@ -1,6 +1,5 @@
 import tempfile
 from datetime import UTC, datetime
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -8,12 +7,14 @@ from hypothesis import strategies as st
 
 from model.errors import QuotemillError
 from pipeline import commit
-from pipeline.dataset import clear_staging, unfinished
+from pipeline.cleanup import clear_staging
+from pipeline.inventory import Inventory
 from pipeline.log import Log
 from transforms.article import Article
-from transforms.parts import read_part, write_articles
+from transforms.parts import read_part
 from transforms.staging import Batch, stage
-from transforms.store import Store
+from transforms.stores import open_store
+from transforms.tagging import write_articles
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
 
@@ -36,14 +37,14 @@ def stored(store):
 @given(st.lists(st.lists(st.integers(0, 30)), max_size=4))
 def test_every_article_is_stored_once_over_any_deliveries(deliveries):
     with tempfile.TemporaryDirectory() as folder:
-        store = Store(Path(folder))
+        store = open_store(folder)
         for number, stories in enumerate(deliveries):
             ingest(store, number, stories)
         assert stored(store) == sorted({story for stories in deliveries for story in stories})
 
 
 def test_a_rival_that_commits_first_is_checked_against(tmp_path, monkeypatch):
-    store, append = Store(tmp_path), Log.append
+    store, append = open_store(str(tmp_path)), Log.append
 
     def after_a_rival(log, record):
         monkeypatch.setattr(Log, "append", append)
@@ -56,21 +57,21 @@ def test_a_rival_that_commits_first_is_checked_against(tmp_path, monkeypatch):
 
 
 def test_a_retried_commit_accepts_its_own_record(tmp_path):
-    assert ingest(Store(tmp_path), 1, [1, 2]).commits == ingest(Store(tmp_path), 1, [1, 2]).commits
+    assert ingest(open_store(str(tmp_path)), 1, [1, 2]).commits == ingest(open_store(str(tmp_path)), 1, [1, 2]).commits
 
 
 def test_a_damaged_id_cache_is_made_again(tmp_path):
-    store = Store(tmp_path)
+    store = open_store(str(tmp_path))
     ingest(store, 1, [1, 2])
     ingest(store, 2, [2])
-    (name,) = store.names("ids")
+    (name,) = store.entries("ids")
     store.write(name, b"short")
     ingest(store, 3, [1, 2, 3])
     assert stored(store) == [1, 2, 3]
 
 
 def test_parts_are_bounded_and_shrink_towards_the_end(tmp_path):
-    sizes = [part.characters for part in ingest(Store(tmp_path), 1, range(1000, 4000), size=1000).parts]
+    sizes = [part.characters for part in ingest(open_store(str(tmp_path)), 1, range(1000, 4000), size=1000).parts]
     assert sum(sizes) == 3000 * 5000
     assert sizes == sorted(sizes, reverse=True)
     assert sizes[0] == commit.MOST_CHARACTERS
@@ -78,20 +79,20 @@ def test_parts_are_bounded_and_shrink_towards_the_end(tmp_path):
 
 
 def test_staging_is_kept_until_its_parts_are_stored(tmp_path):
-    store = Store(tmp_path)
+    store = open_store(str(tmp_path))
     log = ingest(store, 1, [1, 2])
     store.write("staging/notes.txt", b"not ours")
     going = stage(Batch((0, 0), [Article(text="3", language="en", input_file="a")]), store, run_name(2), NOW)
     clear_staging(log, run_name(1))
-    for assignment in unfinished(log):
+    for assignment in Inventory(log).unfinished():
         write_articles(assignment, store)
     clear_staging(log, run_name(1))
-    assert store.names("staging") == [going.chunks[0].name, "staging/notes.txt"]
+    assert list(store.entries("staging")) == [going.chunks[0].name, "staging/notes.txt"]
     assert stored(store) == [1, 2]
 
 
 def test_a_lost_commit_is_an_error_and_not_a_reason_to_store_again(tmp_path):
-    store = Store(tmp_path)
+    store = open_store(str(tmp_path))
     ingest(store, 1, [1])
     ingest(store, 2, [2])
     store.delete("commits/00000001.json")

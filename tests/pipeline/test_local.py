@@ -30,7 +30,7 @@ def test_a_failed_element_is_named_and_the_others_finish(fault, message):
 
 
 def test_beams_options_are_taken_and_slips_are_refused():
-    runner = choose_runner(["--runner=DirectRunner", "--direct_num_workers", "3", "--job_name=x"], None, 2, 2)
-    assert (runner.is_local, runner.workers) == (True, 3)
+    runner = choose_runner(["--runner=DirectRunner", "--direct_num_workers", "3", "--job_name=x"], None, 2, 2, [])
+    assert (runner.name, runner.workers) == ("local", 3)
     with pytest.raises(UsageError, match="--wrokers 4"):
-        choose_runner(["--wrokers", "4"], None, 2, 2)
+        choose_runner(["--wrokers", "4"], None, 2, 2, [])

@@ -16,7 +16,9 @@ def folder(tmp_path):
 
 
 def names(folder, *patterns):
-    return [Path(file.path).name for file in find_inputs([str(folder / p) for p in patterns], folder / "out").files]
+    return [
+        Path(file.path).name for file in find_inputs([str(folder / p) for p in patterns], str(folder / "out")).files
+    ]
 
 
 def test_a_folder_gives_its_archives_once_and_not_the_dataset(folder):

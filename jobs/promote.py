@@ -1,0 +1,22 @@
+"""Make a backfilled checkpoint's rows the live ones, or go back to an earlier checkpoint's."""
+
+import argparse
+
+from jobs.dataset import add_dataset, open_dataset
+from jobs.options import engine_options
+from jobs.running import add_running, run_job, runner_for
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_dataset(parser)
+    parser.add_argument("--yes", action="store_true", help="also tag whatever the backfill left out")
+    add_running(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from pipeline.backfill import plan_promotion
+    from pipeline.checkpoints import choose
+
+    runner, log = runner_for(args, [args.dataset]), open_dataset(args)
+    job = plan_promotion(log, choose(log.store, args.checkpoint), engine_options(args), tag_the_rest=args.yes)
+    return run_job(job, runner, log.store)

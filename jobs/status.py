@@ -1,0 +1,58 @@
+"""Show a dataset's counts, checkpoints, runs and unfinished work."""
+
+import argparse
+import json
+import re
+from datetime import timedelta
+from typing import Any
+
+from jobs.console import counts, inert, show_fields
+from jobs.dataset import add_dataset, open_dataset
+
+_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_dataset(parser, checkpoint=False)
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.add_argument("--check", action="store_true", help="exit with status 1 if there is an alarm")
+    parser.add_argument("--max-age", type=_age, metavar="AGE", help="alarm if no extract succeeded for, say, 26h or 2d")
+
+
+def _age(value: str) -> timedelta:
+    if match := re.fullmatch(r"(\d{1,8}(?:\.\d+)?)([smhd])", value):
+        return timedelta(**{_UNITS[match[2]]: float(match[1])})
+    raise argparse.ArgumentTypeError(f"{value!r} is not an age such as 90m, 26h or 2d")
+
+
+def run(args: argparse.Namespace) -> int:
+    from pipeline.status import status_of
+
+    status = status_of(open_dataset(args), args.max_age)
+    if args.json:
+        print(json.dumps(status, indent=1))
+    else:
+        _show(status)
+    return int(args.check and bool(status["alarms"]))
+
+
+def _show(status: dict[str, Any]) -> None:
+    show_fields(
+        {
+            "Articles": counts(status["articles"]),
+            "Untagged": status["untagged"] and f"{counts(status['untagged'])}: no checkpoint for the language",
+            "Quotations": f"{status['quotations']:,}",
+            "Rejects": counts(status["rejects"]),
+            "Alarms": "; ".join(status["alarms"]) or "none",
+        }
+    )
+    print("\nCheckpoints")
+    for each in status["checkpoints"]:
+        tagged = f"{each['articles_tagged']:,} of {status['articles'].get(each['language'], 0):,} articles tagged"
+        print(inert(f"  {each['id']}  {each['language']}  {'live' if each['live'] else '    '}  {tagged}"))
+    print("\nLatest runs")
+    for run in status["runs"]:
+        work = f"{run['articles']:,} new articles, {run['articles_tagged']:,} tagged"
+        print(inert(f"  {run['run']}  {run['command']:<8}  {run['status']:<7}  {work}"))
+        for problem in run["problems"][:3]:
+            print(inert(f"    {problem.strip().splitlines()[-1]}"))

@@ -1,0 +1,50 @@
+"""The line of stages that every job ends with: parts in, quotation files out."""
+
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from model.engines import EngineOptions
+from pipeline.cleanup import clear_staging
+from pipeline.log import Log
+from pipeline.record import RunRecord
+from pipeline.steps import Step
+from transforms.models import Models
+from transforms.parts import Assignment
+from transforms.stores import Store
+from transforms.tagging import ExtractQuotes, ReadParts, SegmentSentences, WriteArticles, WriteQuotes
+
+
+def tagging_step(
+    name: str, store: Store, run: str, engine: EngineOptions, then: Callable[[], list[Any]] | None = None
+) -> Step:
+    """`then` gives the next step's elements, once every part has succeeded. Without it, the run ends here."""
+    models = Models(store, engine)
+    return Step(
+        name,
+        [WriteArticles(store), ReadParts(store), SegmentSentences(models), ExtractQuotes(models), WriteQuotes(store)],
+        gather=partial(_gather, store, run, then),
+        describe=lambda assignment: assignment.part.path,
+        size=lambda assignment: assignment.part.rows if assignment.checkpoint else 0,
+        needs_all=then is not None,
+    )
+
+
+def _gather(store: Store, run: str, then: Callable[[], list[Any]] | None, receipts: list[Assignment]) -> list[Any]:
+    record, tagged = RunRecord.load(store, run), [each for each in receipts if each.checkpoint]
+    record.articles_tagged += sum(each.part.rows for each in tagged)
+    record.words_tagged += sum(each.words for each in tagged)
+    record.quotations += sum(each.quotations for each in tagged)
+    record.parts_published += sum(each.publish for each in receipts)
+    record.set_aside |= {article: cause for each in tagged for article, cause in each.set_aside.items()}
+    record.engines = sorted({*record.engines, *(each.engine for each in tagged if each.engine)})
+    record.model_loads += sum("loading" in each.seconds for each in tagged)
+    seconds = sum((Counter(each.seconds) for each in receipts), Counter(record.seconds))
+    record.seconds = {stage: round(total, 3) for stage, total in seconds.items()}
+    if then:
+        record.save(store)
+        return then()
+    clear_staging(Log(store), run)
+    record.close(store)
+    return []

@@ -1,0 +1,40 @@
+import json
+import os
+import signal
+import subprocess
+import time
+
+import pytest
+from distributed import Client, LocalCluster
+
+
+@pytest.fixture(scope="module")
+def client():
+    settings = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(**settings) as cluster, Client(cluster) as client:
+        yield client
+
+
+def on_dask(client):
+    return ["--runner=DaskRunner", f"--dask_client_address={client.scheduler.address}", "--workers=1"]
+
+
+def test_dask_gives_the_local_rows_and_counts(client, archive, undisturbed, stricter, quotemill, quotes, tmp_path):
+    quotemill("extract", archive, "--output", tmp_path, *on_dask(client))
+    assert quotes(tmp_path) == quotes(undisturbed)
+    (record,) = (json.loads(path.read_text()) for path in tmp_path.glob("runs/*"))
+    assert (record["quotations"], record["repeats"]) == (len(quotes(tmp_path)), 0)
+    assert record["model_loads"] <= 2
+    quotemill("promote", tmp_path, "--checkpoint", stricter, "--yes", *on_dask(client))
+    assert len(quotes(tmp_path)) == sum(row["confidence"] >= 0.9 for row in quotes(undisturbed))
+
+
+def test_a_worker_killed_while_tagging_changes_nothing(client, archive, undisturbed, command, quotes, tmp_path):
+    workers = list(client.run(os.getpid).values())
+    with subprocess.Popen([*command, "extract", str(archive), "--output", str(tmp_path), *on_dask(client)]) as run:
+        while not any(tmp_path.glob("staging/*.tagging")):
+            assert run.poll() is None
+            time.sleep(0.01)
+        os.kill(workers[0], signal.SIGKILL)
+    assert run.returncode == 0
+    assert quotes(tmp_path) == quotes(undisturbed)

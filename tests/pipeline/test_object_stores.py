@@ -1,0 +1,114 @@
+"""Real servers on loopback: moto for S3, gcp-storage-emulator for GCS."""
+
+import gzip
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+
+import pytest
+
+from model.checkpoint import FILES
+from model.errors import QuotemillError
+from transforms.inputs import find_inputs
+from transforms.stores import open_store
+
+SECRET = "not-a-real-secret"
+SERVERS = {
+    "s3": "moto.server -H 127.0.0.1 -p {port}",
+    "gs": "gcp_storage_emulator start --host 127.0.0.1 --port {port} --in-memory --default-bucket news --quiet",
+}
+
+
+@pytest.fixture(scope="module", params=SERVERS)
+def bucket(request, tmp_path_factory):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    arguments = [sys.executable, "-m", *SERVERS[request.param].format(port=port).split()]
+    home = tmp_path_factory.mktemp("server")
+    with (
+        subprocess.Popen(arguments, cwd=home, stderr=subprocess.DEVNULL) as server,
+        pytest.MonkeyPatch.context() as patch,
+    ):
+        for name in ("AWS_ENDPOINT_URL", "STORAGE_EMULATOR_HOST"):
+            patch.setenv(name, f"http://127.0.0.1:{port}")
+        for name, value in {
+            "ACCESS_KEY_ID": "test",
+            "SECRET_ACCESS_KEY": SECRET,
+            "DEFAULT_REGION": "us-east-1",
+        }.items():
+            patch.setenv(f"AWS_{name}", value)
+        try:
+            while server.poll() is None:
+                with socket.socket() as probe:
+                    if probe.connect_ex(("127.0.0.1", port)) == 0:
+                        break
+                time.sleep(0.1)
+            store = open_store(f"{request.param}://news")
+            if request.param == "s3":
+                store.client.create_bucket(Bucket="news")
+            yield store
+        finally:
+            server.kill()
+
+
+def test_input_dataset_and_checkpoint_in_a_store(bucket, archive, stricter, undisturbed, quotemill, quotes, tmp_path):
+    def fetch(name):
+        for key in bucket.entries("dataset"):
+            if key.endswith((".parquet", ".json")):
+                (tmp_path / name / key).parent.mkdir(parents=True, exist_ok=True)
+                (tmp_path / name / key).write_bytes(bucket.read(key))
+                assert SECRET.encode() not in (tmp_path / name / key).read_bytes()
+        return quotes(tmp_path / name / "dataset")
+
+    bucket.write("in/2026/a.jsonl.gz", gzip.compress(archive.read_bytes()))
+    for name in FILES:
+        bucket.write(f"models/stricter/{name}", (stricter / name).read_bytes())
+    dataset, scratch = bucket.url("dataset"), tmp_path / "tmp"
+    scratch.mkdir()
+    quotemill("extract", bucket.url("in"), "--output", dataset, env=os.environ | {"TMPDIR": str(scratch)})
+    assert fetch("first") == quotes(undisturbed)
+    assert (bucket.entries("dataset/staging"), list(scratch.glob("quotemill*"))) == ({}, [])
+    assert "0 read, 1 unchanged" in quotemill("extract", bucket.url("in/**/*.gz"), "--output", dataset).stdout
+
+    quotemill("promote", dataset, "--checkpoint", bucket.url("models/stricter"), "--yes")
+    promoted = fetch("second")
+    assert [row["quote_id"] for row in promoted] == [
+        r["quote_id"] for r in quotes(undisturbed) if r["confidence"] >= 0.9
+    ]
+    assert json.loads(quotemill("status", dataset, "--json", "--check").stdout)["quotations"] == len(promoted)
+
+
+def test_patterns_match_keys_as_they_would_paths(bucket):
+    for name in ("p/a.jsonl", "p/b.pdf", "p/.hidden.jsonl", "p/x/c.jsonl", "p-other/d.jsonl"):
+        bucket.write(name, b"{}")
+
+    def names(pattern):
+        return [file.path.rpartition("/")[2] for file in find_inputs([bucket.url(pattern)]).files]
+
+    assert names("p") == names("p/") == names("p/**/*.jsonl") == ["a.jsonl", "c.jsonl"]
+    assert (names("p/*.jsonl"), names("p/b.pdf")) == (["a.jsonl"], ["b.pdf"])
+    with pytest.raises(QuotemillError, match=r"matches nothing; nearest are .*a\.jsonl"):
+        names("p/*.csv")
+
+
+def test_creating_is_conditional_and_errors_are_os_errors(bucket, monkeypatch):
+    with pytest.raises(FileNotFoundError, match="absent"):
+        bucket.read("absent")
+    if bucket.location.startswith("s3"):
+        assert [bucket.create("once", data) for data in (b"first", b"second")] == [True, False]
+        assert bucket.read("once") == b"first"
+        return
+    # The emulator ignores preconditions, so all that can be seen is that one is sent.
+    send, urls = bucket.client._http.request, []
+    monkeypatch.setattr(bucket.client._http, "request", lambda m, url, **k: urls.append(url) or send(m, url, **k))
+    assert bucket.create("once", b"first")
+    assert any("ifGenerationMatch=0" in url for url in urls)
+
+
+def test_credentials_in_a_url_are_refused_and_not_repeated(quotemill, tmp_path):
+    refusal = quotemill("extract", f"s3://key:{SECRET}/x@news/a.jsonl", "--output", tmp_path, status=2).stderr
+    assert "credentials" in refusal
+    assert SECRET not in refusal

@@ -1,0 +1,66 @@
+"""A folder, local or in an object store, through the few operations that a dataset's guarantees rest on."""
+
+import os
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from model.errors import UsageError
+
+STAGING = "staging"
+
+
+class Entry(NamedTuple):
+    size: int
+    modified: float
+    version: str
+    """Changes whenever the file does."""
+
+
+@dataclass(frozen=True)
+class Store(ABC):
+    """Names are relative, with forward slashes. A file appears whole or not at all. Every failure is an `OSError`."""
+
+    location: str
+
+    def url(self, name: str) -> str:
+        return f"{self.location}/{name}"
+
+    @abstractmethod
+    def read(self, name: str, tail: int | None = None) -> bytes:
+        """The file, or only that many bytes from its end."""
+
+    @abstractmethod
+    def exists(self, name: str) -> bool: ...
+
+    @abstractmethod
+    def entries(self, folder: str) -> dict[str, Entry]:
+        """Every file under the folder, at any depth, sorted by name."""
+
+    @abstractmethod
+    def write(self, name: str, data: bytes) -> None: ...
+
+    @abstractmethod
+    def create(self, name: str, data: bytes) -> bool:
+        """Write the file only if it is absent. Of several writers, at most one gets True."""
+
+    @abstractmethod
+    def delete(self, name: str) -> None:
+        """Remove a file, if it is there."""
+
+    def delete_folder(self, folder: str) -> None:
+        for name in self.entries(folder):
+            self.delete(name)
+
+
+def open_store(location: str) -> Store:
+    scheme, is_url, _ = location.partition("://")
+    if not is_url:
+        from transforms.stores.local import LocalStore
+
+        return LocalStore(os.path.abspath(location))
+    from transforms.stores.objects import GcsStore, S3Store
+
+    if scheme not in ("s3", "gs"):
+        raise UsageError(f"{scheme}:// cannot be used: give a local path, s3:// or gs://")
+    return (S3Store if scheme == "s3" else GcsStore)(location.rstrip("/"))

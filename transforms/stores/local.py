@@ -1,0 +1,78 @@
+"""A folder on a POSIX file system. A file is synced before it gets its name, so it survives a power cut."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from transforms.stores import STAGING, Entry, Store
+
+
+def entry_of(path: Path) -> Entry:
+    status = path.stat()
+    return Entry(status.st_size, status.st_mtime, f"{status.st_size}-{status.st_mtime_ns}")
+
+
+class LocalStore(Store):
+    def read(self, name: str, tail: int | None = None) -> bytes:
+        with open(self.url(name), "rb") as file:
+            file.seek(max(0, os.fstat(file.fileno()).st_size - tail) if tail else 0)
+            return file.read()
+
+    def exists(self, name: str) -> bool:
+        return Path(self.url(name)).exists()
+
+    def entries(self, folder: str) -> dict[str, Entry]:
+        def fail(error: OSError) -> None:
+            if not isinstance(error, FileNotFoundError):  # A folder that cannot be listed is not an empty one.
+                raise error
+
+        found = {}
+        for at, _, names in os.walk(self.url(folder), onerror=fail):
+            for name in names:
+                with suppress(FileNotFoundError):
+                    found[f"{at}/{name}"[len(self.location) + 1 :]] = entry_of(Path(at, name))
+        return dict(sorted(found.items()))
+
+    def write(self, name: str, data: bytes) -> None:
+        with self._draft(name, data) as draft:
+            os.replace(draft, self.url(name))
+
+    def create(self, name: str, data: bytes) -> bool:
+        with self._draft(name, data) as draft:
+            try:
+                os.link(draft, self.url(name))
+            except FileExistsError:
+                return False
+        return True
+
+    def delete(self, name: str) -> None:
+        Path(self.url(name)).unlink(missing_ok=True)
+
+    def delete_folder(self, folder: str) -> None:
+        super().delete_folder(folder)
+        shutil.rmtree(self.url(folder), ignore_errors=True)
+
+    @contextmanager
+    def _draft(self, name: str, data: bytes) -> Iterator[Path]:
+        """Drafts lie in `staging/`, where no glob over a table can meet them."""
+        draft, folder = Path(self.location, STAGING, f"{uuid.uuid4().hex}.draft"), Path(self.url(name)).parent
+        for needed in (draft.parent, folder):
+            needed.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            yield draft
+            descriptor = os.open(folder, os.O_RDONLY)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, self.url(name)) from error
+        finally:
+            draft.unlink(missing_ok=True)

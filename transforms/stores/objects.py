@@ -1,0 +1,132 @@
+"""S3 and Google Cloud Storage. Each file is one request, which both stores apply whole or not at all.
+
+Credentials and endpoints come from each client's usual settings, and never pass through here.
+"""
+
+import errno
+import os
+from abc import abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from typing import Any
+
+from transforms.stores import Entry, Store
+
+
+@cache
+def _client(scheme: str, process: int) -> Any:
+    """One for each process, since a forked worker must not share its parent's connections."""
+    if scheme == "s3":
+        import boto3
+
+        return boto3.Session().client("s3")
+    from google.cloud import storage
+
+    return storage.Client()
+
+
+class ObjectStore(Store):
+    @property
+    def client(self) -> Any:
+        return _client(self.location.partition(":")[0], os.getpid())
+
+    @property
+    def bucket(self) -> str:
+        return self.location.split("/")[2]
+
+    def key(self, name: str) -> str:
+        return self.url(name).split("/", 3)[3]
+
+    def entries(self, folder: str) -> dict[str, Entry]:
+        return self.starting_with(f"{folder}/")
+
+    def starting_with(self, prefix: str) -> dict[str, Entry]:
+        with self._errors(prefix):
+            listed = sorted(self._list(self.key(prefix)))
+        return {key.removeprefix(self.key("")): entry for key, entry in listed if not key.endswith("/")}
+
+    def exists(self, name: str) -> bool:
+        return name in self.starting_with(name)
+
+    def read(self, name: str, tail: int | None = None) -> bytes:
+        with self._errors(name):
+            return self._get(self.key(name), tail)
+
+    def write(self, name: str, data: bytes) -> None:
+        with self._errors(name):
+            self._put(self.key(name), data, only_if_absent=False)
+
+    def create(self, name: str, data: bytes) -> bool:
+        with suppress(FileExistsError), self._errors(name):
+            self._put(self.key(name), data, only_if_absent=True)
+            return True
+        return False
+
+    def delete(self, name: str) -> None:
+        with suppress(FileNotFoundError), self._errors(name):
+            self._delete(self.key(name))
+
+    @contextmanager
+    def _errors(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # The clients' errors have no common base, and no pickle that workers can pass on.
+            number = {404: errno.ENOENT, 409: errno.EEXIST, 412: errno.EEXIST}.get(self._status(error), errno.EIO)
+            raise OSError(number, str(error), self.url(name)) from None
+
+    @abstractmethod
+    def _status(self, error: Any) -> int: ...
+
+    @abstractmethod
+    def _list(self, prefix: str) -> Iterator[tuple[str, Entry]]: ...
+
+    @abstractmethod
+    def _get(self, key: str, tail: int | None) -> bytes: ...
+
+    @abstractmethod
+    def _put(self, key: str, data: bytes, *, only_if_absent: bool) -> None: ...
+
+    @abstractmethod
+    def _delete(self, key: str) -> None: ...
+
+
+class S3Store(ObjectStore):
+    def _status(self, error: Any) -> int:
+        return int((getattr(error, "response", None) or {}).get("ResponseMetadata", {}).get("HTTPStatusCode", 0))
+
+    def _list(self, prefix: str) -> Iterator[tuple[str, Entry]]:
+        for page in self.client.get_paginator("list_objects_v2").paginate(Bucket=self.bucket, Prefix=prefix):
+            for item in page.get("Contents", ()):
+                yield item["Key"], Entry(item["Size"], item["LastModified"].timestamp(), item["ETag"].strip('"'))
+
+    def _get(self, key: str, tail: int | None) -> bytes:
+        part = {"Range": f"bytes=-{tail}"} if tail else {}
+        return bytes(self.client.get_object(Bucket=self.bucket, Key=key, **part)["Body"].read())
+
+    def _put(self, key: str, data: bytes, *, only_if_absent: bool) -> None:
+        self.client.put_object(Bucket=self.bucket, Key=key, Body=data, **{"IfNoneMatch": "*"} if only_if_absent else {})
+
+    def _delete(self, key: str) -> None:
+        self.client.delete_object(Bucket=self.bucket, Key=key)
+
+
+class GcsStore(ObjectStore):
+    def _status(self, error: Any) -> int:
+        return int(getattr(error, "code", None) or 0)
+
+    def _list(self, prefix: str) -> Iterator[tuple[str, Entry]]:
+        for blob in self.client.list_blobs(self.bucket, prefix=prefix):
+            yield blob.name, Entry(blob.size, blob.updated.timestamp(), f"{blob.size}-{blob.generation}")
+
+    def _get(self, key: str, tail: int | None) -> bytes:
+        return bytes(self._blob(key).download_as_bytes(start=-tail if tail else None))
+
+    def _put(self, key: str, data: bytes, *, only_if_absent: bool) -> None:
+        self._blob(key).upload_from_string(data, if_generation_match=0 if only_if_absent else None)
+
+    def _delete(self, key: str) -> None:
+        self._blob(key).delete()
+
+    def _blob(self, key: str) -> Any:
+        return self.client.bucket(self.bucket).blob(key)

@@ -38,7 +38,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _unlabelled(args: argparse.Namespace, language: str, held_out: set[str]) -> list[str]:
-    from transforms.article import Reject
+    from transforms.article import Article, Reject
     from transforms.inputs import find_inputs
     from transforms.reading import read_file
 
@@ -47,7 +47,7 @@ def _unlabelled(args: argparse.Namespace, language: str, held_out: set[str]) -> 
     for row in (row for file in find_inputs(args.inputs).files for row in read_file(file.path, read_options(args))):
         if isinstance(row, Reject) and row.position is None:
             raise QuotemillError(f"{row.input_file}: {row.detail}")
-        if isinstance(row, Reject) or row.language != language or row.text in texts or row.text in held_out:
+        if not isinstance(row, Article) or row.language != language or row.text in texts or row.text in held_out:
             left_out += 1
             continue
         texts[row.text] = None

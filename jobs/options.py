@@ -33,7 +33,7 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
         group.add_argument(f"--{field}-field", metavar="NAME", help=f"the field with the {field}; a.b is nested")
     group.add_argument("--keep", action="append", default=[], metavar="NAME", help="copy this field into `extra`")
     group.add_argument("--date-order", choices=("dmy", "mdy"), help="for a file whose dates do not settle it")
-    group.add_argument("--encoding", type=_encoding, help="if it is not UTF-8, UTF-16 or UTF-32; say, cp1252")
+    group.add_argument("--encoding", type=_encoding, help="such as cp1250 (default: detect)")
     group.add_argument(
         "--language", type=_language, metavar="CODE", help="for articles that state none (default: detect)"
     )

@@ -77,6 +77,7 @@ def _summarise(record: "RunRecord", location: str, seconds: float) -> None:
             "Dates": record.unread_dates and f"{record.unread_dates:,} could not be read, and are kept in `extra`",
             "Quotations": f"{record.quotations:,}",
             "Rejects": reads and counts(record.rejects),
+            "Skipped": record.skipped and counts(record.skipped),
             "Published": record.command == "promote" and f"{record.parts_published:,} parts",
             "Checkpoint": ", ".join(record.checkpoints.values()),
             "Time": f"{seconds:.1f} s{rate}",

@@ -15,13 +15,16 @@ from pipeline.steps import Job, Step
 from pipeline.tagging import tagging_step
 from transforms.article import hash_of
 from transforms.inputs import InputFile, Inputs
+from transforms.names import without_compression
 from transforms.parts import Assignment
 from transforms.read_options import ReadOptions
 from transforms.staging import ReadArticles, StageArticles, Staged
 from transforms.stores import Store
 
 _TASK_BYTES = 32_000_000
+_LEAST_TASK_BYTES = 250_000
 _TASK_FILES = 2_000
+_MAY_HOLD_PAGES = (".warc", ".zip", ".tar", ".tgz")
 _NAMES_KEPT = 100
 _COMPRESSION = 4
 
@@ -74,7 +77,9 @@ class _Commit:
     def __call__(self, receipts: list[Staged]) -> list[Assignment]:
         receipts = sorted(receipts, key=lambda receipt: receipt.order)
         chunks = [chunk for receipt in receipts for chunk in receipt.chunks]
-        inputs = {file.path: _mark(file, self.reading) for receipt in receipts for file in receipt.finished}
+        finished = [file for receipt in receipts for file in receipt.finished]
+        shards = Counter(file.path for file in finished)
+        inputs = {file.path: _mark(file, self.reading) for file in finished if shards[file.path] >= file.shard[1]}
         log = commit_chunks(self.store, self.record.run, chunks, inputs, self.offered, self.workers)
         if self.insisted:
             require_live(log, self.insisted, self.offered[self.insisted])
@@ -84,7 +89,8 @@ class _Commit:
             new[part.language or ""] += part.rows if part.table == "articles" else 0
         read = sum(len(chunk.sizes) for chunk in chunks if chunk.table == "articles")
         rejects = sum((Counter(receipt.rejects) for receipt in receipts), Counter())
-        problems = [f"{reject.input_file}: {reject.detail}" for receipt in receipts for reject in receipt.failures]
+        problems = sorted({f"{each.input_file}: {each.detail}" for receipt in receipts for each in receipt.failures})
+        unknown = [*self.record.files_passed_over, *(name for receipt in receipts for name in receipt.unknown_files)]
         if rejects.total() > read and not problems:
             problems.append(f"most records were rejected: {rejects.total():,} of {rejects.total() + read:,}")
         replace(
@@ -93,6 +99,8 @@ class _Commit:
             articles=new.total(),
             repeats=read - new.total(),
             rejects=dict(rejects),
+            skipped=dict(sum((Counter(receipt.skipped) for receipt in receipts), Counter())),
+            files_passed_over=unknown[:_NAMES_KEPT],
             unread_dates=sum(receipt.unread_dates for receipt in receipts),
             untagged={language: count for language, count in new.items() if count and language not in log.live},
             checkpoints=log.live,
@@ -108,10 +116,17 @@ def _mark(file: InputFile, reading: ReadOptions) -> str:
 
 
 def _groups(files: list[InputFile], workers: int) -> Iterator[list[InputFile]]:
-    most = min(_TASK_BYTES, max(_TASK_BYTES // 32, sum(file.size for file in files) // workers))
+    """Small files go together. Parsing pages takes far longer than unpacking them, so several readers share a file
+    of pages that is more than one worker's share."""
+    share = max(_LEAST_TASK_BYTES, sum(file.size for file in files) // (2 * workers))
+    most = min(_TASK_BYTES, share)
     group: list[InputFile] = []
     size = 0
     for file in files:
+        if file.size > 2 * share and without_compression(file.path).endswith(_MAY_HOLD_PAGES):
+            readers = min(workers, -(-file.size // share))
+            yield from ([replace(file, shard=(number, readers))] for number in range(readers))
+            continue
         group.append(file)
         size += file.size
         if size >= most or len(group) == _TASK_FILES:

@@ -27,6 +27,8 @@ class RunRecord:
     """New in the dataset."""
     repeats: int = 0
     rejects: dict[str, int] = field(default_factory=dict)
+    skipped: dict[str, int] = field(default_factory=dict)
+    """Records that are no articles."""
     unread_dates: int = 0
     untagged: dict[str, int] = field(default_factory=dict)
     """New articles in languages that have no checkpoint."""

@@ -37,13 +37,22 @@ class Article:
 class Reject:
     input_file: str
     position: int | None
-    """The record's line, counted from 1, or None where the whole file is meant."""
+    """The record's line or number, counted from 1, or None where the whole file is meant."""
     reason: str
     detail: str
 
     @property
     def reject_id(self) -> str:
         return hash_of("reject", self.input_file, str(self.position), self.reason, self.detail)
+
+
+@dataclass(frozen=True, slots=True)
+class Skip:
+    """Something that is no article and no error, such as a crawler's request. It is only counted."""
+
+    reason: str
+    name: str | None = None
+    """For a whole file of an unknown kind."""
 
 
 class BadRecord(Exception):  # noqa: N818

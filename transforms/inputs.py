@@ -9,14 +9,10 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from model.errors import QuotemillError
+from transforms.names import is_hidden, is_of_known_kind
 from transforms.stores import Entry, open_store
 from transforms.stores.local import entry_of
 from transforms.stores.objects import ObjectStore
-
-COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
-SUFFIXES = (".jsonl", ".ndjson", ".json", ".jl")
-
-_HIDDEN = (".", "__MACOSX")
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +20,8 @@ class InputFile:
     path: str
     size: int
     version: str
+    shard: tuple[int, int] = (0, 1)
+    """Which of how many readers of this file this is."""
 
 
 @dataclass(frozen=True)
@@ -37,10 +35,6 @@ _Match = tuple[str, Entry, bool]
 """A file, and whether it was matched itself rather than found in a folder."""
 
 
-def compression_of(path: str) -> str | None:
-    return next((suffix for suffix in COMPRESSIONS if path.lower().endswith(suffix)), None)
-
-
 def find_inputs(patterns: Sequence[str], dataset: str | None = None) -> Inputs:
     """A file that is named or matched is read whatever it is called. Folders give their archives, at any depth.
 
@@ -51,13 +45,13 @@ def find_inputs(patterns: Sequence[str], dataset: str | None = None) -> Inputs:
     for pattern in patterns:
         found, others = [], []
         for path, entry, is_named in (_objects if "://" in pattern else _local_files)(pattern, dataset):
-            if is_named or path.lower().removesuffix(compression_of(path) or "").endswith(SUFFIXES):
+            if is_named or is_of_known_kind(path):
                 found.append(InputFile(path, entry.size, entry.version))
             else:
                 others.append(path)
         if not found:
             held = f"only {_some([os.path.basename(other) for other in others])}" if others else "no files"
-            raise QuotemillError(f"{pattern} holds no archive of a known kind ({', '.join(SUFFIXES)}); found {held}")
+            raise QuotemillError(f"{pattern} holds no archive of a known kind; found {held}")
         files |= {file.path: file for file in found}
         passed_over += others
     return Inputs(list(files.values()), passed_over)
@@ -67,11 +61,11 @@ def _local_files(pattern: str, dataset: str | None) -> Iterator[_Match]:
     matches = [pattern] if os.path.lexists(pattern) else sorted(glob.glob(pattern, recursive=True))
     if not matches:
         folder = next(parent for parent in (*Path(pattern).parents, Path()) if parent.is_dir())
-        names = sorted(name for name in os.listdir(folder) if not name.startswith(_HIDDEN))
+        names = sorted(name for name in os.listdir(folder) if not is_hidden(name))
         raise QuotemillError(f"{pattern} matches nothing; {folder.resolve()} holds {_some(names) or 'nothing'}")
     own = Path(dataset).resolve() if dataset else None
     for match in (Path(os.path.abspath(match)) for match in matches):
-        if own and match.resolve().is_relative_to(own):
+        if (own and match.resolve().is_relative_to(own)) or (len(matches) > 1 and is_hidden(match.name)):
             continue
         for path in _walk(match, own) if match.is_dir() else [match]:
             if path.is_file():
@@ -92,8 +86,8 @@ def _walk(folder: Path, dataset: Path | None) -> Iterator[Path]:
             folders.clear()
             continue
         seen.add(Path(root).resolve())
-        folders[:] = sorted(name for name in folders if not name.startswith(_HIDDEN))
-        yield from (Path(root, name) for name in sorted(names) if not name.startswith(_HIDDEN))
+        folders[:] = sorted(name for name in folders if not is_hidden(name))
+        yield from (Path(root, name) for name in sorted(names) if not is_hidden(name))
 
 
 def _objects(pattern: str, dataset: str | None) -> Iterator[_Match]:
@@ -104,7 +98,7 @@ def _objects(pattern: str, dataset: str | None) -> Iterator[_Match]:
     listed, matched = store.starting_with(re.split(r"[*?\[]", key)[0]), False
     for name, entry in listed.items():
         below = [] if name == key else _left_after(key.split("/") if key else [], name.split("/"))
-        if below is None or any(part.startswith(_HIDDEN) for part in below):
+        if below is None or any(is_hidden(part) for part in below):
             continue
         if not (dataset and store.url(name).startswith(f"{dataset}/")):
             matched = True

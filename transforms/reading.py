@@ -1,74 +1,114 @@
-"""Read input files into articles and rejects."""
+"""Read an input file into articles, rejects and skips."""
 
-import io
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
+from functools import cache, partial
+from itertools import count
 
-import smart_open
-
-from transforms.article import Article, BadFile, BadRecord, Reject
-from transforms.inputs import compression_of
+from transforms.article import Article, BadFile, BadRecord, Reject, Skip
+from transforms.containers import Member, members
+from transforms.dates import order_shown_by
+from transforms.names import without_compression
 from transforms.read_options import ReadOptions
-from transforms.readers.jsonl import read_jsonl
-from transforms.records import ArticleMaker, Record, storable
+from transforms.readers import Entries, Parsed, Record
+from transforms.readers.formats import OWN_FIELDS, reader_for
+from transforms.records import ArticleMaker, storable
+
+Row = Article | Reject | Skip
 
 _TRIAL_RECORDS = 1000
-_UNUSABLE = {
-    "no_text_field": "; name it with --text-field",
-    "invalid_json": "; the file must be JSON Lines, with one whole object on each line",
-    "not_an_object": "; the file must be JSON Lines, with one whole object on each line",
-    "bad_encoding": "",
-}
+_OF_THE_WRONG_FORM = ("no_text_field", "invalid_json", "not_an_object", "bad_encoding", "bad_row")
 
 
-def read_file(path: str, options: ReadOptions) -> Iterator[Article | Reject]:
-    """A reject with no position means that the file failed. It is the last item, and the articles before it stand.
+def read_file(path: str, options: ReadOptions, shard: tuple[int, int] = (0, 1)) -> Iterator[Row]:
+    """A reject with no position means that a file failed. The articles that came before it stand.
 
-    A file fails when it breaks off, and when it opens with nothing but records of the wrong form.
+    A file fails when it breaks off, and when it opens with nothing but records of the wrong form. With `shard`
+    (k, n), only every nth record from the kth is given, and the others' pages are not parsed.
     """
-    name = storable(path)
+    numbers, orders = count(), cache(partial(_date_orders, path, options))
+    failure = None
+    try:
+        for member in members(path):
+            for row in _read_member(member, options, lambda: next(numbers) % shard[1] == shard[0], orders):
+                if isinstance(row, Skip) and row.name == storable(path):
+                    row = _reject(path, BadFile("unknown_format", "it is in no format that can be read"), None)
+                failure = row if isinstance(row, Reject) and row.position is None else failure
+                yield row
+    except Exception as error:
+        # A broken archive fails twice: in the member being read, and on the way to the next.
+        if not failure or failure.reason != _as_bad_file(error).reason:
+            yield _reject(path, _as_bad_file(error), None)
 
-    def reject(error: BadRecord, position: int | None) -> Reject:
-        return Reject(input_file=name, position=position, reason=error.reason, detail=storable(error.detail))
 
-    def reread() -> Iterator[Record]:
-        with suppress(BadFile):
-            yield from (record for _, record in _records(path, options) if not isinstance(record, BadRecord))
-
-    make_article = ArticleMaker(name, options, reread)
+def _read_member(
+    member: Member, options: ReadOptions, is_mine: Callable[[], bool], orders: Callable[[], dict[str, set[str]]]
+) -> Iterator[Row]:
     on_trial: list[Reject] | None = []
     failure = None
     try:
-        for position, record in _records(path, options):
-            item: Article | Reject
+        entries, make_article = _entries(member, options, lambda: orders()[member.name])
+        for position, entry in (pair for pair in entries if is_mine()):
+            row: Row
             try:
-                item = reject(record, position) if isinstance(record, BadRecord) else make_article(record)
-            except BadFile as error:
-                failure = failure or BadFile(error.reason, f"line {position}: {error.detail}")
-                item = reject(error, position)
+                parsed = _parse(entry)
+                row = parsed if isinstance(parsed, Skip) else make_article(parsed)
             except BadRecord as error:
-                item = reject(error, position)
-            if on_trial is not None and isinstance(item, Reject) and item.reason in _UNUSABLE:
-                on_trial.append(item)
+                row = _reject(member.name, error, position)
+                if isinstance(error, BadFile):
+                    failure = failure or error
+            if on_trial is not None and isinstance(row, Reject) and row.reason in _OF_THE_WRONG_FORM:
+                on_trial.append(row)
                 if len(on_trial) == _TRIAL_RECORDS:
                     break
             else:
-                yield from (*(on_trial or ()), item)
+                yield from (*(on_trial or ()), row)
                 on_trial = None
-    except BadFile as error:
-        failure = error
+    except Exception as error:
+        failure = _as_bad_file(error)
     if on_trial and not failure:
-        first = on_trial[0]
-        failure = BadFile(first.reason, f"line {first.position}: {first.detail}{_UNUSABLE[first.reason]}")
+        failure = BadFile(on_trial[0].reason, f"no record can be read; at {on_trial[0].position}, {on_trial[0].detail}")
     if failure:
-        yield reject(failure, None)
+        yield _reject(member.name, failure, None)
 
 
-def _records(path: str, options: ReadOptions) -> Iterator[tuple[int, Record | BadRecord]]:
+def _entries(member: Member, options: ReadOptions, orders: Callable[[], set[str]]) -> tuple[Entries, ArticleMaker]:
+    name = storable(member.name)
+    reader = member.stream and reader_for(without_compression(name), member.stream, options)
+    is_plain = reader in OWN_FIELDS
+    maker = ArticleMaker(name, replace(options, fields={}) if is_plain else options, orders, is_plain=is_plain)
+    return reader(member.stream, options) if reader and member.stream else iter(
+        [(1, Skip("unknown_kind", name))]
+    ), maker
+
+
+def _parse(entry: Parsed | Callable[[], Parsed]) -> Record | Skip:
     try:
-        with smart_open.open(path, "rb", compression=compression_of(path) or "disable") as file:
-            yield from read_jsonl(io.BufferedReader(file), options)  # type: ignore[type-var]
-    except MemoryError:
-        raise
-    except Exception as error:  # Each decompressor has errors of its own.
-        raise BadFile("unreadable_file", str(error)) from error
+        parsed = entry() if callable(entry) else entry
+    except Exception as error:  # The web holds pages that break any parser.
+        parsed = BadRecord("bad_markup", f"{type(error).__name__}: {error}")
+    if isinstance(parsed, BadRecord):
+        raise parsed
+    return parsed
+
+
+def _date_orders(path: str, options: ReadOptions) -> dict[str, set[str]]:
+    """For each member, the orders of day and month that its dates show. It takes a second pass over the file."""
+    orders: dict[str, set[str]] = defaultdict(set)
+    with suppress(Exception):  # The first pass reports it.
+        for member in members(path):
+            entries, maker = _entries(member, options, set)
+            dates = (maker.field(entry, "date") or "" for _, entry in entries if isinstance(entry, dict))
+            orders[member.name].update(filter(None, map(order_shown_by, dates)))
+    return orders
+
+
+def _as_bad_file(error: Exception) -> BadFile:
+    """Each decompressor and parser has errors of its own."""
+    return error if isinstance(error, BadFile) else BadFile("unreadable_file", str(error) or type(error).__name__)
+
+
+def _reject(name: str, error: BadRecord, position: int | None) -> Reject:
+    return Reject(input_file=storable(name), position=position, reason=error.reason, detail=storable(error.detail))

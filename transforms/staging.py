@@ -2,7 +2,7 @@
 
 import time
 import uuid
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -12,7 +12,7 @@ import pyarrow as pa
 from apache_beam.metrics import Metrics
 
 from transforms import host
-from transforms.article import Article, Reject
+from transforms.article import Article, Reject, Skip
 from transforms.inputs import InputFile
 from transforms.read_options import ReadOptions
 from transforms.reading import read_file
@@ -30,6 +30,7 @@ class Batch:
 
     order: tuple[int, int]
     rows: list[Article | Reject] = field(default_factory=list)
+    skips: list[Skip] = field(default_factory=list)
     finished: list[InputFile] = field(default_factory=list)
     """The files that were read to their end, in this batch or before it."""
     seconds: float = 0.0
@@ -59,6 +60,8 @@ class Staged:
     finished: list[InputFile]
     failures: list[Reject]
     rejects: dict[str, int]
+    skipped: dict[str, int]
+    unknown_files: list[str]
     unread_dates: int
     seconds: float
 
@@ -68,11 +71,14 @@ def read_batches(task: tuple[int, list[InputFile]], options: ReadOptions) -> Ite
     batch, size, started = Batch((number, 0)), 0, time.perf_counter()
     for file in files:
         failed = False
-        for row in read_file(file.path, options):
-            batch.rows.append(row)
+        for row in read_file(file.path, options, file.shard):
+            if isinstance(row, Skip):
+                batch.skips.append(row)
+            else:
+                batch.rows.append(row)
             size += len(row.text) if isinstance(row, Article) else 0
-            failed = isinstance(row, Reject) and row.position is None
-            if size >= _BATCH_CHARACTERS or len(batch.rows) >= _BATCH_ROWS:
+            failed |= isinstance(row, Reject) and row.position is None
+            if size >= _BATCH_CHARACTERS or len(batch.rows) + len(batch.skips) >= _BATCH_ROWS:
                 batch.seconds = time.perf_counter() - started
                 yield batch
                 batch, size, started = Batch((number, batch.order[1] + 1)), 0, time.perf_counter()
@@ -97,16 +103,14 @@ def stage(batch: Batch, store: Store, run: str, now: datetime) -> Staged:
         days = [moment.toordinal() if moment else 0 for moment in columns.get("published_at", [None] * len(rows))]
         chunks.append(Chunk(name, table, language, bytes.fromhex("".join(columns[ID_COLUMN[table]])), sizes, days))
 
-    rejects: dict[str, int] = defaultdict(int)
-    for row in batch.rows:
-        if isinstance(row, Reject) and row.position is not None:
-            rejects[row.reason] += 1
     return Staged(
         batch.order,
         chunks,
         batch.finished,
         [row for row in batch.rows if isinstance(row, Reject) and row.position is None],
-        dict(rejects),
+        Counter(row.reason for row in batch.rows if isinstance(row, Reject) and row.position is not None),
+        Counter(skip.reason for skip in batch.skips if not skip.name),
+        [skip.name for skip in batch.skips if skip.name],
         sum(isinstance(row, Article) and UNREAD_DATE in row.extra for row in batch.rows),
         batch.seconds + time.perf_counter() - started,
     )

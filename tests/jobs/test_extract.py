@@ -68,10 +68,10 @@ def test_only_what_is_new_is_added(dataset, tmp_path, quotemill, rows, news, new
 def test_bad_records_and_files_are_named_once_and_the_rest_goes_on(tmp_path, quotemill, rows, news, write_jsonl):
     good = write_jsonl(tmp_path / "in" / "good.jsonl", [news[0], {"text": ""}, news[1]])
     broken = tmp_path / "in" / "broken\x1b[2J.jsonl.gz"
-    broken.write_bytes(b"not gzip")
+    broken.write_bytes(gzip.compress(b"{}")[:12])
     for _ in range(2):
         messages = quotemill("extract", tmp_path / "in", "--output", tmp_path / "out", status=1).stderr
-        assert "broken\ufffd[2J.jsonl.gz: Not a gzipped file" in messages
+        assert "broken\ufffd[2J.jsonl.gz: Compressed file ended" in messages
     assert rows(tmp_path / "out", "rejects", "input_file, position, reason") == [
         {"input_file": str(broken), "position": None, "reason": "unreadable_file"},
         {"input_file": str(good), "position": 2, "reason": "empty_text"},

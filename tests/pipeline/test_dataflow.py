@@ -19,7 +19,12 @@ from transforms.read_options import ReadOptions
 from transforms.stores import open_store
 
 ROOT = Path(__file__).parents[2]
-DATAFLOW = ["--runner=DataflowRunner", "--project=p", "--region=us-central1", "--temp_location=gs://bucket/tmp"]
+DATAFLOW = [
+    "--runner=DataflowRunner",
+    "--project=my-project",
+    "--region=us-central1",
+    "--temp_location=gs://bucket/tmp",
+]
 IMAGE = "--sdk_container_image=registry.example/quotemill:1"
 GPU = "--dataflow_service_options=worker_accelerator=type:nvidia-l4;count:1;install-nvidia-driver"
 OFFLINE = ["--dry_run=True", "--no_auth", "--experiments=disable_logging_submission_environment"]

@@ -17,19 +17,6 @@ TEXT = "“Café prices will rise,” said the owner."
 LINE = json.dumps({"id": 7, "text": TEXT}, ensure_ascii=False) + "\n"
 
 
-@pytest.fixture(scope="module")
-def read(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("inputs")
-
-    def read(content, name="a.jsonl", **options):
-        if isinstance(content, list):
-            content = "".join(json.dumps(record) + "\n" for record in content)
-        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return list(read_file(str(folder / name), ReadOptions(**options)))
-
-    return read
-
-
 @pytest.mark.parametrize(
     ("name", "content"),
     [
@@ -92,8 +79,8 @@ def test_a_file_with_no_text_field_says_what_it_has(read):
 
 
 def test_another_encoding_is_named_and_can_be_given(read):
-    assert "--encoding" in read(LINE.encode("cp1252"))[-1].detail
-    assert read(LINE.encode("cp1252"), encoding="cp1252")[0].text == TEXT
+    assert "--encoding" in read(LINE.encode("cp1252"), encoding="utf-8")[-1].detail
+    assert read(LINE.encode("mac_roman"), encoding="mac_roman")[0].text == TEXT
 
 
 def test_usual_names_are_found_in_any_case(read):

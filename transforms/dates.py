@@ -11,6 +11,9 @@ _NUMBER = re.compile(r"\d{9,19}(\.\d*)?")
 _CJK = re.compile(r"(\d{4})\s*年\s*(\d{1,2})\s*月\s*(\d{1,2})\s*日")
 _HOURS = {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "CET": 1, "CEST": 2, "BST": 1}
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_SERIAL = re.compile(r"[345]\d{4}([.,]\d+)?")
+"""A spreadsheet's count of days, from 1982 to 2064."""
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 _LONGEST = 100
 
 
@@ -45,6 +48,8 @@ def _parse(written: str, order: str | None) -> datetime | None:
             while seconds >= 1e11:  # Milliseconds, microseconds or nanoseconds.
                 seconds /= 1000
             return _EPOCH + timedelta(seconds=seconds)
+        if _SERIAL.fullmatch(written):
+            return _SPREADSHEET_EPOCH + timedelta(seconds=round(float(written.replace(",", ".")) * 86400))
         moment = _iso(written) or _spelled(written, order)
         return moment and (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).astimezone(UTC)
     except (ValueError, OverflowError):

@@ -76,6 +76,8 @@ def _read_member(
 
 def _entries(member: Member, options: ReadOptions, orders: Callable[[], set[str]]) -> tuple[Entries, ArticleMaker]:
     name = storable(member.name)
+    if member.stream and not member.stream.peek():
+        return iter([(1, Skip("empty_file"))]), ArticleMaker(name, options, orders)
     reader = member.stream and reader_for(without_compression(name), member.stream, options)
     is_plain = reader in OWN_FIELDS
     maker = ArticleMaker(name, replace(options, fields={}) if is_plain else options, orders, is_plain=is_plain)

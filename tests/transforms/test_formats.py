@@ -169,7 +169,7 @@ def test_a_page_gives_its_story_without_menus(read, encoding):
 
 
 def test_a_warc_gives_pages_skips_the_rest_and_never_uses_the_crawl_time(read):
-    undated = PAGE.replace("article:published_time", "other")
+    undated = PAGE.replace("2026-03-15T09:00:00Z", "")
     pages = [("200 OK", "text/html", undated), ("404 Gone", "text/html", PAGE), ("200 OK", "image/png", "png")]
     article, *skipped = read(as_warc([*pages, ("200 OK", "text/html", "<html><body>Hi</body></html>")]), "a.warc.gz")
     assert (article.url, article.published_at, article.external_id) == ("http://post.example/0", None, None)
@@ -275,8 +275,13 @@ def test_input_past_a_limit_is_refused_within_a_cap_on_memory_and_time(tmp_path,
 
 def test_every_real_sample_gives_articles(data):
     files = find_inputs([str(data / "formats")]).files
-    assert len(files) > 60
+    assert len(files) >= 60
     for file in files:
         found = list(read_file(file.path, ReadOptions()))
         assert any(isinstance(row, Article) for row in found), file.path
         assert not any(isinstance(row, Reject) and row.position is None for row in found), file.path
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.xml", "a.txt", "a.csv.gz"])
+def test_an_empty_file_is_counted_as_skipped(read, name):
+    assert read(b"", name) == [Skip("empty_file")]

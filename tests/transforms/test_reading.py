@@ -101,7 +101,7 @@ def test_other_and_nested_fields_can_be_named_and_kept(read):
     [
         *("2024-03-15T12:00:00Z", "2024-03-15 14:00:00+02:00", "2024/03/15 12:00", "20240315120000"),
         *("Fri, 15 Mar 2024 08:00:00 EDT", "March 15, 2024 12:00 pm", "15 Mar 2024 13:00 GMT+1", "2024年3月15日 12:00"),
-        *("15/03/2024 12:00", "03-15-2024 12:00", "15.03.24 12:00", 1710504000, 1710504000000, "1710504000.0"),
+        *("15/03/2024 12:00", "03-15-2024 12:00", "15.03.24 12:00", 1710504000, 1710504000000, "1710504000.0", 45366.5),
     ],
 )
 def test_dates_in_the_usual_spellings(read, written):
@@ -158,3 +158,15 @@ JSON = st.recursive(
 def test_any_record_is_an_article_or_a_reject_that_can_be_stored(read, record):
     row = read([{"text": TEXT}, record], keep=("title",), language="en")[1]
     assert len(row.article_id if isinstance(row, Article) else row.reject_id) == 32
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.csv"])
+def test_utf8_is_not_mistaken_after_a_long_ascii_opening_or_a_stray_byte(read, name):
+    def lines(*texts):
+        written = (b'{"text": "%b"}' % text if name == "a.jsonl" else text for text in texts)
+        return b"text\n" * (name == "a.csv") + b"\n".join(written)
+
+    good = "The café’s owner said no."
+    assert read(lines(*[b"It said no. " * 100] * 300, good.encode()), name)[-1].text == good
+    *articles, stray = read(lines(*[good.encode()] * 20, b"Caf\xe9"), name)
+    assert ({row.text for row in articles}, stray.reason) == ({good}, "bad_encoding")

@@ -3,12 +3,12 @@
 import logging
 import re
 
-import chardet
 import lxml.etree
 import lxml.html
 
 from transforms.article import BadRecord, Skip
 from transforms.readers import Parsed
+from transforms.readers.text import detect_encoding
 
 _BLOCKS = "p|div|h[1-6]|hl[12]|li|ul|ol|dd|dt|tr|table|blockquote|bq|pre|section|article|figure|figcaption|block"
 _BLOCK = re.compile(rf"</(?:{_BLOCKS})\s*>|<br\s*/?>|^\s*<p[\s>]", re.IGNORECASE)
@@ -53,7 +53,7 @@ def page_record(page: str | bytes, url: str | None = None) -> Parsed:
     import trafilatura
 
     if isinstance(page, bytes):
-        page = page.decode(chardet.detect(page, prefer_superset=True)["encoding"] or "utf-8", "replace")
+        page = page.decode(detect_encoding(page), "replace")
     dates = {"original_date": True, "extensive_search": False, "outputformat": "%Y-%m-%d"}
     found = trafilatura.bare_extraction(
         page, url=url, fast=True, with_metadata=True, include_comments=False, date_extraction_params=dates

@@ -10,15 +10,26 @@ from transforms.article import BadRecord
 from transforms.read_options import ReadOptions
 from transforms.readers import LARGEST_RECORD, Entries, too_long
 
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "gb18030", "big5hkscs")
+_ENCODINGS = ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "gb18030", "big5hkscs"]
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
+def detect_encoding(data: bytes, among: list[str] | None = None) -> str:
+    """One damaged byte makes chardet give up on UTF-8, which would garble every good record, so that is settled first.
+
+    Plain ASCII counts as UTF-8 too, since it says nothing of what follows.
+    """
+    text = data.decode("utf-8", "replace")
+    beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
+    if 2 * text.count("\ufffd") < max(1, beyond_ascii) and "\x00" not in text[:4]:
+        return "utf-8-sig"
+    return (
+        chardet.detect(data, include_encodings=among, prefer_superset=True, compat_names=False)["encoding"] or "utf-8"
+    )
+
+
 def encoding_of(stream: io.BufferedReader, options: ReadOptions) -> str:
-    if options.encoding:
-        return options.encoding
-    found = chardet.detect(stream.peek(), include_encodings=_ENCODINGS, no_match_encoding="utf-8", compat_names=False)
-    return found["encoding"] or "utf-8"
+    return options.encoding or detect_encoding(stream.peek(), _ENCODINGS)
 
 
 def as_text(stream: io.BufferedReader, options: ReadOptions) -> io.TextIOWrapper:
@@ -29,7 +40,9 @@ def as_text(stream: io.BufferedReader, options: ReadOptions) -> io.TextIOWrapper
 def undecoded(text: str, file: io.TextIOWrapper) -> BadRecord | None:
     if text.isascii() or not _UNDECODED.search(text):
         return None
-    return BadRecord("bad_encoding", f"it is not {file.encoding}; name the file's encoding with --encoding")
+    return BadRecord(
+        "bad_encoding", f"it is not {file.encoding.removesuffix('-sig')}; name the file's encoding with --encoding"
+    )
 
 
 def lines_of(file: io.TextIOWrapper) -> Iterator[str | None]:

@@ -2,6 +2,7 @@
 
 import io
 from functools import partial
+from types import SimpleNamespace
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -21,7 +22,8 @@ def read_warc(stream: io.BufferedReader, options: ReadOptions) -> Entries:
     """A record's id and date are those of the fetch, so neither is used."""
     from warcio.archiveiterator import WARCIterator
 
-    for number, record in enumerate(WARCIterator(stream), 1):
+    # `read1` hands over all that comes before a fault in the compression, where `read` would drop it.
+    for number, record in enumerate(WARCIterator(SimpleNamespace(read=stream.read1)), 1):
         url = (record.rec_headers.get_header("WARC-Target-URI") or "").strip("<>")
         http = record.http_headers
         kind = ((http or record.rec_headers).get_header("Content-Type") or "").lower()
@@ -42,6 +44,7 @@ def read_warc(stream: io.BufferedReader, options: ReadOptions) -> Entries:
             yield number, partial(page_record, body, url)
         else:
             yield number, {"text": body.decode("utf-8", "replace"), "url": url, "outlet": _site(url)}
+    stream.read(1)  # warcio takes a compressed file's sudden end for a proper one. This raises it again.
 
 
 def read_feed(stream: io.BufferedReader, options: ReadOptions) -> Entries:

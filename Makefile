@@ -8,7 +8,9 @@ READY := .venv/.installed
 demo: $(READY)
 	rm -rf out/demo
 	$(BIN)/python run_job.py extract examples/fictional-news.jsonl --output out/demo
-	$(BIN)/python examples/show_quotes.py out/demo
+	$(BIN)/python run_job.py report out/demo --output out/demo.html
+	$(BIN)/python run_job.py query out/demo "SELECT speaker, cue, content, kind, confidence FROM quotes \
+		ORDER BY external_id, content_spans[1].start LIMIT 10"
 
 test: $(READY)
 	$(BIN)/python -m pytest

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from jobs import backfill, compare, distill, evaluate, extract, promote, prune, status, tag, train
+from jobs import alias, backfill, compare, distill, evaluate, extract, promote, prune, query, report, status, tag, train
 from jobs.console import start_logging
 from model.errors import QuotemillError, UsageError
 
@@ -17,7 +17,21 @@ log = logging.getLogger(__name__)
 
 COMMANDS = {
     module.__name__.removeprefix("jobs."): module
-    for module in (extract, backfill, compare, promote, prune, status, tag, train, distill, evaluate)
+    for module in (
+        extract,
+        backfill,
+        compare,
+        promote,
+        prune,
+        status,
+        query,
+        report,
+        alias,
+        tag,
+        train,
+        distill,
+        evaluate,
+    )
 }
 
 _CREDENTIALS = re.compile(r"\b(?:s3\w?|gs|https?)://[^/@\s]*:[^@\s]*@")
@@ -59,7 +73,7 @@ def _arguments(parser: argparse.ArgumentParser, given: Sequence[str]) -> list[st
     arguments = []
     for argument in given:
         try:
-            is_file = argument.startswith("@")
+            is_file = argument.startswith("@") and given[0] not in ("alias", "report")  # There, it is a handle.
             arguments += shlex.split(Path(argument[1:]).read_text("utf-8-sig"), True) if is_file else [argument]
         except (OSError, ValueError) as error:
             parser.error(f"cannot read the settings file {argument[1:]}: {error}")

@@ -28,8 +28,9 @@ def run(args: argparse.Namespace) -> int:
     from pipeline.checkpoints import choose
     from pipeline.compare import compare
     from pipeline.inventory import Inventory
+    from pipeline.log import Log
 
-    log = open_dataset(args)
+    log = Log(open_dataset(args))
     choice = choose(log.store, args.checkpoint)
     with ProgressDisplay() as progress:
         result = compare(Inventory(log), choice, args.examples, progress)

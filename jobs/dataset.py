@@ -1,13 +1,14 @@
 """The arguments of the commands that work on an existing dataset."""
 
 import argparse
+from datetime import date
 from typing import TYPE_CHECKING
 
 from jobs.options import CHECKPOINT_HELP
 from model.errors import QuotemillError
 
 if TYPE_CHECKING:
-    from pipeline.log import Log
+    from transforms.stores import Store
 
 
 def add_dataset(parser: argparse.ArgumentParser, *, checkpoint: bool = True) -> None:
@@ -16,11 +17,19 @@ def add_dataset(parser: argparse.ArgumentParser, *, checkpoint: bool = True) -> 
         parser.add_argument("--checkpoint", required=True, metavar="REF", help=f"an id in DIR, {CHECKPOINT_HELP}")
 
 
-def open_dataset(args: argparse.Namespace) -> "Log":
-    from pipeline.log import Log
+def add_dates(parser: argparse.ArgumentParser, what: str) -> None:
+    for name, side in (("--since", "or after"), ("--until", "or before")):
+        parser.add_argument(name, type=day, metavar="YYYY-MM-DD", help=f"only {what} published on {side} that day")
+
+
+def day(value: str) -> date:
+    return date.fromisoformat(value)
+
+
+def open_dataset(args: argparse.Namespace) -> "Store":
     from transforms.stores import open_store
 
-    log = Log(open_store(args.dataset))
-    if not log.commits and not log.store.entries("runs"):
-        raise QuotemillError(f"{log.store.location} is not a dataset: `extract` has never run on it")
-    return log
+    store = open_store(args.dataset)
+    if not any(store.entries(folder) for folder in ("commits", "runs", "quotes")):
+        raise QuotemillError(f"{store.location} is not a dataset: `extract` has never run on it")
+    return store

@@ -16,7 +16,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from pipeline.backfill import plan_promotion
     from pipeline.checkpoints import choose
+    from pipeline.log import Log
 
-    runner, log = runner_for(args, [args.dataset]), open_dataset(args)
+    runner, log = runner_for(args, [args.dataset]), Log(open_dataset(args))
     job = plan_promotion(log, choose(log.store, args.checkpoint), engine_options(args), tag_the_rest=args.yes)
     return run_job(job, runner, log.store)

@@ -11,8 +11,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from pipeline.checkpoints import choose, prune
+    from pipeline.log import Log
 
-    log = open_dataset(args)
+    log = Log(open_dataset(args))
     checkpoint = choose(log.store, args.checkpoint).id
     print(f"Pruned {checkpoint}, which freed {prune(log, checkpoint) / 1e6:,.1f} MB.")
     return 0

@@ -26,9 +26,10 @@ def _age(value: str) -> timedelta:
 
 
 def run(args: argparse.Namespace) -> int:
+    from pipeline.log import Log
     from pipeline.status import status_of
 
-    status = status_of(open_dataset(args), args.max_age)
+    status = status_of(Log(open_dataset(args)), args.max_age)
     if args.json:
         print(json.dumps(status, indent=1))
     else:

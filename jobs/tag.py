@@ -33,7 +33,8 @@ def run(args: argparse.Namespace) -> int:
     if coloured and quotations:
         print(_highlight(text, quotations).strip(), end="\n\n")
     for number, quotation in enumerate(quotations, 1):
-        print(f"{number}. {quotation.kind}, confidence {quotation.confidence:.2f}")
+        speaker = f"{inert(quotation.analysis.speaker)}: " if quotation.analysis.speaker else ""
+        print(f"{number}. {speaker}{quotation.kind}, confidence {quotation.confidence:.2f}")
         columns = quotation.columns(text)
         for role in _COLOURS:
             words = inert(" ".join((columns[role] or "(none)").split()))

@@ -1,7 +1,7 @@
 """A quotation, and an article with its quotations marked."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 Span = tuple[int, int]
 """Code-point offsets, end exclusive."""
@@ -23,6 +23,20 @@ class Triplet:
         return self.source, self.cue, self.content
 
 
+class Analysis(NamedTuple):
+    """All None in a language that has no lexicon. docs/output.md says what each means."""
+
+    speaker: str | None = None
+    speaker_key: str | None = None
+    speaker_type: str | None = None
+    speaker_role: str | None = None
+    cue_lemma: str | None = None
+    cue_class: str | None = None
+    content_key: str | None = None
+    negated: bool | None = None
+    asserted: bool | None = None
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Quotation(Triplet):
     """A triplet that the model found."""
@@ -30,6 +44,7 @@ class Quotation(Triplet):
     context: Span
     kind: str
     confidence: float
+    analysis: Analysis = field(default_factory=Analysis)
 
     def columns(self, text: str) -> dict[str, Any]:
         """Its columns of the `quotes` table."""
@@ -43,7 +58,7 @@ class Quotation(Triplet):
             "context": text[slice(*self.context)],
             "kind": self.kind,
             "confidence": self.confidence,
-        }
+        } | self.analysis._asdict()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

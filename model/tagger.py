@@ -8,6 +8,8 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from model import checkpoint as files
+from model.analysis import analyse
+from model.analysis.lexicon import Lexicon
 from model.assembly import EVIDENCE, assemble, quotations_of
 from model.checkpoint import DEFAULT, Checkpoint, find_checkpoint
 from model.confidence import Confidence
@@ -37,6 +39,7 @@ class Tagger:
         self.vocabulary = Vocabulary(checkpoint.read(files.TOKENIZER, lambda path: Tokenizer.from_file(str(path))))
         self.linker = checkpoint.read(files.LINKER, Linker.load)
         self.confidence = Confidence(**checkpoint.read_json(files.CONFIDENCE))
+        self.lexicon = Lexicon.of(checkpoint.config.language, self.sentences.common_words)
         self.decode = DECODERS[decoder]
         self.stopwatch = Stopwatch()
 
@@ -61,6 +64,9 @@ class Tagger:
             for article, quotation in self.candidates(batch, table)[0]:
                 if quotation.confidence >= self.confidence.least:
                     quotations[article].append(quotation)
+            if self.lexicon:
+                with self.stopwatch("speakers"):
+                    quotations = [analyse(*pair, self.lexicon) for pair in zip(batch, quotations, strict=True)]
             yield from quotations
 
     def tables(self, articles: Iterable[Words]) -> Iterator[tuple[list[Words], np.ndarray]]:

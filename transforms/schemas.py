@@ -72,6 +72,8 @@ REJECTS = _schema(
     ingested_at=_TIME,
 )
 
+ALIASES = _schema("", **dict.fromkeys(("kind", "alias", "alias_key", "name", "name_key"), pa.string()))
+
 STORED = {"articles": ARTICLES, "rejects": REJECTS}
 """The tables that come from reading."""
 ID_COLUMN = {"articles": "article_id", "rejects": "reject_id"}
@@ -89,9 +91,9 @@ def from_parquet(data: bytes, columns: list[str] | None = None) -> pa.Table:
 
 def read_footer(store: Store, name: str) -> pq.FileMetaData:
     """A file's metadata, without fetching its rows."""
-    tail = store.read(name, tail=1 << 15)
+    tail = store.read(name, -(1 << 15))
     if (size := int.from_bytes(tail[-8:-4], "little") + 8) > len(tail):
-        tail = store.read(name, tail=size)
+        tail = store.read(name, -size)
     try:
         return pq.read_metadata(pa.BufferReader(b"PAR1" + tail))
     except pa.ArrowException as error:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from nltk.tokenize.punkt import PunktParameters, PunktSentenceTokenizer, PunktTrainer
+from nltk.tokenize.punkt import _ORTHO_LC, PunktParameters, PunktSentenceTokenizer, PunktTrainer
 
 
 class SentenceSplitter:
@@ -30,6 +30,11 @@ class SentenceSplitter:
                 "orthography": {word: flags for word, flags in sorted(punkt.ortho_context.items()) if flags},
             }
         )
+
+    @property
+    def common_words(self) -> frozenset[str]:
+        """The words that Punkt has seen in lower case."""
+        return frozenset(word for word, seen in self.parameters["orthography"].items() if seen & _ORTHO_LC)
 
     def starts(self, text: str) -> list[int]:
         return [start for start, _ in self._punkt.span_tokenize(text)]

@@ -79,6 +79,8 @@ def test_input_dataset_and_checkpoint_in_a_store(bucket, archive, stricter, undi
         r["quote_id"] for r in quotes(undisturbed) if r["confidence"] >= 0.9
     ]
     assert json.loads(quotemill("status", dataset, "--json", "--check").stdout)["quotations"] == len(promoted)
+    counted = quotemill("query", dataset, "SELECT count(DISTINCT quote_id) FROM current_quotes", "--format", "csv")
+    assert counted.stdout.split()[-1] == str(len(promoted))
 
 
 def test_patterns_match_keys_as_they_would_paths(bucket):

@@ -27,8 +27,8 @@ class Store(ABC):
         return f"{self.location}/{name}"
 
     @abstractmethod
-    def read(self, name: str, tail: int | None = None) -> bytes:
-        """The file, or only that many bytes from its end."""
+    def read(self, name: str, start: int = 0, end: int | None = None) -> bytes:
+        """The file, or a range of it. A negative `start`, with no `end`, counts from the file's end."""
 
     @abstractmethod
     def exists(self, name: str) -> bool: ...

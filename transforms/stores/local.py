@@ -16,10 +16,10 @@ def entry_of(path: Path) -> Entry:
 
 
 class LocalStore(Store):
-    def read(self, name: str, tail: int | None = None) -> bytes:
+    def read(self, name: str, start: int = 0, end: int | None = None) -> bytes:
         with open(self.url(name), "rb") as file:
-            file.seek(max(0, os.fstat(file.fileno()).st_size - tail) if tail else 0)
-            return file.read()
+            file.seek(max(0, os.fstat(file.fileno()).st_size + start) if start < 0 else start)
+            return file.read(None if end is None else end - start)
 
     def exists(self, name: str) -> bool:
         return Path(self.url(name)).exists()

@@ -49,9 +49,9 @@ class ObjectStore(Store):
     def exists(self, name: str) -> bool:
         return name in self.starting_with(name)
 
-    def read(self, name: str, tail: int | None = None) -> bytes:
+    def read(self, name: str, start: int = 0, end: int | None = None) -> bytes:
         with self._errors(name):
-            return self._get(self.key(name), tail)
+            return self._get(self.key(name), start, None if end is None else end - 1)
 
     def write(self, name: str, data: bytes) -> None:
         with self._errors(name):
@@ -82,7 +82,7 @@ class ObjectStore(Store):
     def _list(self, prefix: str) -> Iterator[tuple[str, Entry]]: ...
 
     @abstractmethod
-    def _get(self, key: str, tail: int | None) -> bytes: ...
+    def _get(self, key: str, start: int, last: int | None) -> bytes: ...
 
     @abstractmethod
     def _put(self, key: str, data: bytes, *, only_if_absent: bool) -> None: ...
@@ -100,8 +100,9 @@ class S3Store(ObjectStore):
             for item in page.get("Contents", ()):
                 yield item["Key"], Entry(item["Size"], item["LastModified"].timestamp(), item["ETag"].strip('"'))
 
-    def _get(self, key: str, tail: int | None) -> bytes:
-        part = {"Range": f"bytes=-{tail}"} if tail else {}
+    def _get(self, key: str, start: int, last: int | None) -> bytes:
+        written = f"bytes={start}" if start < 0 else f"bytes={start}-{'' if last is None else last}"
+        part = {"Range": written} if start or last is not None else {}
         return bytes(self.client.get_object(Bucket=self.bucket, Key=key, **part)["Body"].read())
 
     def _put(self, key: str, data: bytes, *, only_if_absent: bool) -> None:
@@ -119,8 +120,8 @@ class GcsStore(ObjectStore):
         for blob in self.client.list_blobs(self.bucket, prefix=prefix):
             yield blob.name, Entry(blob.size, blob.updated.timestamp(), f"{blob.size}-{blob.generation}")
 
-    def _get(self, key: str, tail: int | None) -> bytes:
-        return bytes(self._blob(key).download_as_bytes(start=-tail if tail else None))
+    def _get(self, key: str, start: int, last: int | None) -> bytes:
+        return bytes(self._blob(key).download_as_bytes(start=start or None, end=last))
 
     def _put(self, key: str, data: bytes, *, only_if_absent: bool) -> None:
         self._blob(key).upload_from_string(data, if_generation_match=0 if only_if_absent else None)

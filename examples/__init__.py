@@ -1,0 +1,1 @@
+"""Runnable examples. The news in this folder is fictional."""

@@ -1,0 +1,68 @@
+"""What a cue says about its content: the kind of act, and whether the speaker really put the words forward."""
+
+import re
+from typing import NamedTuple
+
+from model.analysis.lexicon import Lexicon
+from model.quotation import Quotation
+
+_WORD = re.compile(r"'?[^\W\d_]+")
+_CLAUSE_BREAK = re.compile(r"[,;:.!?\"()—–]|\b(?:and|but|because|while|after|that)\b")
+_REACH = 60
+"""Characters before a quotation's source or cue in which a negation or a condition is looked for."""
+
+
+class Cue(NamedTuple):
+    lemma: str | None
+    kind: str
+    negated: bool
+    asserted: bool
+
+
+def read_cue(text: str, quotation: Quotation, lexicon: Lexicon) -> Cue:
+    if not quotation.cue:
+        return Cue(None, "speech", negated=False, asserted=True)
+    lists, (start, end) = lexicon.cues, quotation.cue[0]
+    words = _WORD.findall(text[start:end].lower())
+    at, lemma = _head(words, lexicon)
+    kind = lexicon.cue_class.get(lemma, "other") if lemma else "speech"
+    if words[at + 1 : at + 2] in (["against"], ["for"]) and lemma in ("vote", "speak", "argue", "come"):
+        kind = "oppose" if words[at + 1] == "against" else "support"
+
+    # What governs the cue: the rest of its clause before it, less the source and any content.
+    low = max([quotation.context[0], start - _REACH - sum(b - a for a, b in quotation.source)])
+    low = max([low, *(b for _, b in quotation.content if b <= start)])
+    source_start, source_end = next(((a, b) for a, b in quotation.source if low <= a < start), (start, start))
+    between, lead = (_CLAUSE_BREAK.split(part.lower()) for part in (text[source_end:start], text[low:source_start]))
+    outside = _WORD.findall(lead[-1])[-3:] if len(between) == 1 else []
+    before = _WORD.findall(between[-1])[-3:] if source_start < start else outside
+    governing = [*before, *words[:at]]
+    subject = _WORD.findall(text[source_start:source_end].lower())[:1]
+
+    denials = [
+        any(word in lists.negators for word in governing) and "only" not in governing,
+        "no" in words[:at] or words[at + 1 : at + 2] == ["nothing"],
+        any(lexicon.lemma(word) in lists.withholding for word in governing),
+        lemma in lists.denying,
+        bool(subject) and subject[0] in lexicon.sources.nobody,
+    ]
+    is_unreal = any(word in lists.unreal for word in (*governing, *outside[-1:]))
+    is_question = not quotation.content[-1][1] >= quotation.context[1] and text[quotation.context[1] - 1] == "?"
+    asserted = kind in lists.asserting and not (any(denials) or is_unreal or is_question)
+    return Cue(lemma, kind, negated=sum(denials) % 2 == 1, asserted=asserted)
+
+
+def _head(words: list[str], lexicon: Lexicon) -> tuple[int, str | None]:
+    """The first known word that does not give way to a later one; failing that, the first that has a meaning."""
+    lists = lexicon.cues
+    lemmas = [
+        (at, lexicon.lemma(word))
+        for at, word in enumerate(words)
+        if not (
+            word in lists.function or word in lists.negators or word in lists.unreal or words[at + 1 : at + 2] == ["'t"]
+        )
+    ]
+    known = [pair for pair in lemmas if pair[1] in lexicon.cue_class]
+    firm = [pair for pair in known if pair[1] not in lists.light and pair[1] not in lists.withholding]
+    plain = [pair for pair in lemmas if not pair[1].endswith("ly")]
+    return next(iter(firm or known or plain or lemmas), (0, words[-1] if words else None))

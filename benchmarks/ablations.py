@@ -20,8 +20,8 @@ def spans_found(tagger: Tagger, text: str) -> list[Quotation]:
     """Each span on its own, as the paper scores them, with no linking or confidence to hide a head's faults."""
     (((words,), table),) = tagger.tables([tagger.segment(text)])
     spans = spans_of(tagger.decode(table, words.opens_paragraph), words.opens_paragraph)
-    unlinked: dict[str, Any] = {"context": (0, 0), "kind": "", "confidence": 1.0}
-    return [Quotation(**{ROLES[role]: ((words.starts[a], words.ends[b - 1]),)} | unlinked) for role, a, b in spans]
+    found: list[dict[str, Any]] = [{ROLES[role]: ((words.starts[a], words.ends[b - 1]),)} for role, a, b in spans]
+    return [Quotation(**span, context=(0, 0), kind="", confidence=1.0) for span in found]
 
 
 def main(corpus: str, gold: str, folder: str) -> None:

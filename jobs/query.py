@@ -26,8 +26,8 @@ def run(args: argparse.Namespace) -> int:
     from pipeline.analytics.database import connect
     from pipeline.analytics.export import FORMATS, export
 
-    kind = args.format or (FORMATS.get(args.output.suffix.lower()) if args.output else "table")
-    if args.output and kind in (None, "table"):
+    kind = args.format or FORMATS.get(args.output.suffix.lower() if args.output else "", "table")
+    if args.output and kind == "table":
         raise UsageError(f"{args.output} must end in .csv, .jsonl or .parquet, or --format must name one of those")
     if kind == "parquet" and not args.output and sys.stdout.isatty():
         raise UsageError("Parquet is not for a terminal: give --output")

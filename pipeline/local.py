@@ -51,8 +51,9 @@ class _Worker:
         self.process.join()
         self.link.close()
         code = self.process.exitcode
-        if self.error or not code:
+        if self.error or (not code and self.element is None):
             return self.error
+        assert code is not None
         cause = " (out of memory?)" if code == -signal.SIGKILL else ""
         return f"its worker died with {signal.Signals(-code).name if code < 0 else f'status {code}'}{cause}"
 

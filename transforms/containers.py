@@ -12,7 +12,8 @@ import tempfile
 import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import IO, Any
+from functools import partial
+from typing import Any
 
 import smart_open
 
@@ -44,6 +45,8 @@ class Member:
     """The input's path, then `!` and the name inside each archive."""
     stream: io.BufferedReader | None
     """None if its name is of no known kind. Otherwise `peek` gives its opening, and Parquet can seek."""
+    error: Exception | None = None
+    """Why a member of an archive could not be opened."""
 
 
 class _Allowance:
@@ -91,7 +94,7 @@ def members(path: str) -> Iterator[Member]:
 def _open(name: str, source: Any, allowance: _Allowance, depth: int) -> Iterator[Member]:
     if depth > DEEPEST:
         raise BadFile("too_deep", f"it has over {DEEPEST} layers of archives and compression")
-    stream = io.BufferedReader(_Metered(source, allowance), _OPENING)
+    stream: io.BufferedReader = io.BufferedReader(_Metered(source, allowance), _OPENING)
     head = stream.peek()
     if unpack := next((unpack for magic, unpack in _UNPACKERS.items() if re.match(magic, head)), None):
         yield from _open(name, unpack(stream), allowance, depth + 1)
@@ -100,33 +103,38 @@ def _open(name: str, source: Any, allowance: _Allowance, depth: int) -> Iterator
             while entry := tar.next():
                 tar.members.clear()  # type: ignore[attr-defined]
                 if entry.isfile():
-                    yield from _inside(name, entry.name, tar.extractfile(entry), allowance, depth)
+                    yield from _inside(name, entry.name, partial(tar.extractfile, entry), allowance, depth)
         while stream.read(_OPENING):  # Only the end shows whether a compressed file is whole.
             pass
     elif head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         with _seekable(source, stream, depth) as whole, zipfile.ZipFile(whole) as archive:
             for info in archive.infolist():
                 if not info.is_dir():
-                    yield from _inside(name, info.filename, archive.open(info), allowance, depth)
+                    yield from _inside(name, info.filename, partial(archive.open, info), allowance, depth)
     elif head.startswith(b"PAR1"):
         with _seekable(source, stream, depth) as whole:
-            yield Member(name, io.BufferedReader(whole))  # type: ignore[type-var]
+            yield Member(name, io.BufferedReader(whole))
     elif without_compression(name).endswith((".zip", ".tar", ".tgz")):
         raise BadFile("unreadable_file", "it is not the archive that its name says")
     else:
         yield Member(name, stream)
 
 
-def _inside(outer: str, inner: str, source: Any, allowance: _Allowance, depth: int) -> Iterator[Member]:
-    if not any(is_hidden(part) for part in inner.split("/") if part not in (".", "..")):
-        name = f"{outer}!{inner}"
-        yield from _open(name, source, allowance, depth + 1) if is_of_known_kind(inner) else [Member(name, None)]
+def _inside(outer: str, inner: str, opener: Callable[[], Any], allowance: _Allowance, depth: int) -> Iterator[Member]:
+    if any(is_hidden(part) for part in inner.split("/") if part not in (".", "..")):
+        return
+    name = f"{outer}!{inner}"
+    try:
+        yield from _open(name, opener(), allowance, depth + 1) if is_of_known_kind(inner) else [Member(name, None)]
+    except Exception as error:  # The members after it may be sound.
+        yield Member(name, None, error)
+    allowance.spend(0)
 
 
-def _seekable(source: Any, stream: io.BufferedReader, depth: int) -> IO[bytes]:
+def _seekable(source: Any, stream: io.BufferedReader, depth: int) -> Any:
     """The input file itself can seek. What lies inside it is copied out first."""
     if depth:
         source = tempfile.TemporaryFile()  # noqa: SIM115
         shutil.copyfileobj(stream, source)
     source.seek(0)
-    return source  # type: ignore[no-any-return]
+    return source

@@ -75,6 +75,8 @@ def _read_member(
 
 
 def _entries(member: Member, options: ReadOptions, orders: Callable[[], set[str]]) -> tuple[Entries, ArticleMaker]:
+    if member.error:
+        raise member.error
     name = storable(member.name)
     if member.stream and not member.stream.peek():
         return iter([(1, Skip("empty_file"))]), ArticleMaker(name, options, orders)

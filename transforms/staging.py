@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
 
 import apache_beam as beam
 import pyarrow as pa
@@ -97,7 +98,9 @@ def stage(batch: Batch, store: Store, run: str, now: datetime) -> Staged:
     chunks = []
     for (table, language), rows in groups.items():
         schema, name = STORED[table], f"{STAGING}/{run}/{uuid.uuid4().hex}.chunk"
-        columns = {c: [now if c == "ingested_at" else getattr(row, c) for row in rows] for c in schema.names}
+        columns: dict[str, list[Any]] = {
+            c: [now if c == "ingested_at" else getattr(row, c) for row in rows] for c in schema.names
+        }
         store.write(name, to_parquet(pa.table(columns, schema)))
         sizes = [len(row.text) if isinstance(row, Article) else 0 for row in rows]
         days = [moment.toordinal() if moment else 0 for moment in columns.get("published_at", [None] * len(rows))]

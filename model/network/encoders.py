@@ -35,7 +35,7 @@ class HuggingFaceEncoder(Encoder):
     def __init__(self, transformer: transformers.PreTrainedModel) -> None:
         super().__init__()
         if getattr(transformer, "pooler", None) is not None:
-            transformer.pooler = None  # type: ignore[assignment]
+            transformer.pooler = None
         self.transformer = transformer
         self.width = transformer.config.hidden_size
         if sizes := getattr(transformer.config, "layer_sizes", None):
@@ -61,7 +61,7 @@ class HuggingFaceEncoder(Encoder):
 
     @property
     def embedding(self) -> nn.Embedding:
-        return self.transformer.get_input_embeddings()  # type: ignore[return-value]
+        return self.transformer.get_input_embeddings()
 
     def describe(self) -> dict[str, Any]:
         described = self.transformer.config.to_diff_dict()

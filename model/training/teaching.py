@@ -16,7 +16,7 @@ _ARTICLES_A_FILE = 64
 
 def teach(teacher: Tagger, articles: Sequence[Words], work: Path, progress: Progress) -> list[Lesson]:
     """Tables are saved in `work` as they are made, and read from there during training."""
-    lessons = []
+    lessons: list[Lesson] = []
     for at in range(0, len(articles), _ARTICLES_A_FILE):
         some, path = articles[at : at + _ARTICLES_A_FILE], work / f"tables-{at}.npy"
         if not path.exists():

@@ -240,9 +240,9 @@ def test_a_file_cut_short_keeps_what_is_whole_and_fails(read, name, whole, kept)
 
 
 def test_a_bad_member_is_named_and_the_others_are_read(read):
-    rows = read(zipped(**{"a.csv": "x,y\n1,2\n", "b.pdf": "%PDF", "c.txt": FIRST}), "a.zip")
+    rows = read(zipped(**{"a.csv": "x,y\n1,2\n", "b.pdf": "%PDF", "bad.zip": "?", "c.txt": FIRST}), "a.zip")
     assert (rows[0].input_file[-11:], rows[0].reason) == ("a.zip!a.csv", "no_text_field")
-    assert (rows[1].name[-11:], rows[2].text) == ("a.zip!b.pdf", FIRST)
+    assert (rows[1].name[-11:], rows[2].reason, rows[3].text) == ("a.zip!b.pdf", "unreadable_file", FIRST)
 
 
 def test_input_past_a_limit_is_refused_within_a_cap_on_memory_and_time(tmp_path, quotemill, rows):

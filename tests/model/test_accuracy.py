@@ -1,0 +1,28 @@
+"""The bundled checkpoint on labelled data. The test set is left for publishing a checkpoint's figures."""
+
+import pytest
+
+from benchmarks.styles import STYLES, usable_f1
+from model.metrics import score_all
+from model.training.corpora import read_corpora
+
+
+@pytest.fixture(scope="module")
+def dev(data):
+    return read_corpora([data / "gold" / "polnear-dev.jsonl"])
+
+
+@pytest.fixture(scope="module")
+def scores(tagger, dev):
+    return score_all(dev, tagger.tag(article.text for article in dev))
+
+
+def test_dev_scores_hold(scores):
+    least = {"source_exact": 84, "cue_exact": 77, "content_exact": 73, "triplet": 64, "usable": 78}
+    assert {name: scores.tallies[name].f1 for name in least if scores.tallies[name].f1 < least[name]} == {}
+    assert scores.calibration_error <= 0.05
+
+
+@pytest.mark.parametrize("style", list(STYLES)[1:])
+def test_house_style_changes_little(tagger, dev, scores, style):
+    assert usable_f1(tagger, dev, STYLES[style]) == pytest.approx(scores.tallies["usable"].f1, abs=2)

@@ -119,6 +119,8 @@ def _save_graph(network: CofeNet, sample: Window, folder: Path) -> None:
     import onnx
 
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    for recurrent in (torch.ops.aten.lstm.input, torch.ops.aten.gru.input):
+        recurrent._dispatch_cache.clear()  # An earlier export leaves a kernel there that fixes the length.
     any_shape = {0: torch.export.Dim.DYNAMIC, 1: torch.export.Dim.DYNAMIC}
     example = tuple(map(torch.from_numpy, pad([sample], (2, network.config.window))))
     with warnings.catch_warnings(action="ignore"):

@@ -8,6 +8,7 @@ from model.quotation import Quotation
 
 _WORD = re.compile(r"'?[^\W\d_]+")
 _CLAUSE_BREAK = re.compile(r"[,;:.!?\"()—–]|\b(?:and|but|because|while|after|that)\b")
+_ONE_QUESTION = re.compile(r"[^.!]*+(?:(?<=\?)|(?<=\?[\"']))")
 _REACH = 60
 """Characters before a quotation's source or cue in which a negation or a condition is looked for."""
 
@@ -20,12 +21,15 @@ class Cue(NamedTuple):
 
 
 def read_cue(text: str, quotation: Quotation, lexicon: Lexicon) -> Cue:
+    is_asked = all(_ONE_QUESTION.fullmatch(text, *span) for span in quotation.content)
     if not quotation.cue:
-        return Cue(None, "speech", negated=False, asserted=True)
+        return Cue(None, "question" if is_asked else "speech", negated=False, asserted=not is_asked)
     lists, (start, end) = lexicon.cues, quotation.cue[0]
     words = _WORD.findall(text[start:end].lower())
     at, lemma = _head(words, lexicon)
     kind = lexicon.cue_class.get(lemma, "other") if lemma else "speech"
+    if kind == "speech" and is_asked:
+        kind = "question"
     if words[at + 1 : at + 2] in (["against"], ["for"]) and lemma in ("vote", "speak", "argue", "come"):
         kind = "oppose" if words[at + 1] == "against" else "support"
 
@@ -47,7 +51,7 @@ def read_cue(text: str, quotation: Quotation, lexicon: Lexicon) -> Cue:
         bool(subject) and subject[0] in lexicon.sources.nobody,
     ]
     is_unreal = any(word in lists.unreal for word in (*governing, *outside[-1:]))
-    is_question = not quotation.content[-1][1] >= quotation.context[1] and text[quotation.context[1] - 1] == "?"
+    is_question = quotation.content[-1][1] < quotation.context[1] and text[quotation.context[1] - 1] == "?"
     asserted = kind in lists.asserting and not (any(denials) or is_unreal or is_question)
     return Cue(lemma, kind, negated=sum(denials) % 2 == 1, asserted=asserted)
 

@@ -1,11 +1,11 @@
 """Resolve each quotation's source to the fullest name that the article gives it, or to none."""
 
 import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
-from model.analysis.cast import Cast, Figure
+from model.analysis.cast import Cast
+from model.analysis.discourse import Discourse, Speaker
 from model.analysis.lexicon import Lexicon
 from model.analysis.names import Name, find_names
 from model.quotation import Quotation, Span
@@ -13,30 +13,10 @@ from model.text.words import Words
 
 _WORD = re.compile(r"(?<!\w')\b[^\W_][\w-]*")
 _AND_ANOTHER = re.compile(r"\)?,? and (?=[A-Z])(?<=[),] and )")
-_UP_TO_WHO = re.compile(r"(, (an?|the|[RD]-|\d)[^,]*| \([^()]*\))?,? ")
 _MID_SENTENCE = "abcdefghijklmnopqrstuvwxyz,"
 _ASIDE = re.compile(r",(?! [JS]r\b)| \((?![^()]{1,20}\) [A-Z])| [—–-]+ |—|;")
 _POSSESSIVE = re.compile(r"'s?(?= |$)")
-_STEPS_TO_A_STRANGER = 4
-"""How many other names may lie between a pronoun and a person whose gender is not known."""
-_REACH = 4000
-"""Characters before a pronoun or a role in which what it refers to is looked for."""
-
-
-@dataclass(frozen=True)
-class Speaker:
-    kind: str = "unknown"
-    figure: Figure | None = None
-    role: str | None = None
-    label: str | None = None
-    """A name for what is no figure itself, such as "Lee campaign"."""
-    noun: str | None = None
-    """For one that has no name, the noun by which it is known: "official"."""
-    is_plural: bool = False
-
-    @property
-    def name(self) -> str | None:
-        return self.label or (self.figure.name.written if self.figure else None)
+_NEARBY = 4000
 
 
 class Speakers:
@@ -44,26 +24,18 @@ class Speakers:
 
     def __init__(self, text: str, words: Words, quotations: Sequence[Quotation], lexicon: Lexicon) -> None:
         self.text, self.lexicon, self.lists = text, lexicon, lexicon.sources
-        self._paragraphs = words.starts[words.opens_paragraph].tolist()
-        self._sentences = words.starts[words.opens_sentence].tolist()
-        self._words = words
-        self.cast = Cast(text, list(find_names(text, [*self._paragraphs[1:], len(text)], lexicon)), lexicon)
-        self._contents = sorted(span for quotation in quotations for span in quotation.content)
-        self._sources: list[Span] = []
-        self._resolved: dict[Span, Speaker] = {}
+        paragraph_ends = [*words.starts[words.opens_paragraph][1:].tolist(), len(text)]
+        self.cast = Cast(text, list(find_names(text, paragraph_ends, lexicon)), lexicon)
+        self.earlier = Discourse(self.cast, words, sorted(span for each in quotations for span in each.content))
         for span in sorted({span for quotation in quotations for span in quotation.source}):
-            self._resolved[span] = self._resolve(*span)
-            self._sources.append(span)
+            self.earlier.add(span, self._resolve(*span))
 
     def of(self, quotation: Quotation) -> Speaker:
         speaker = Speaker()
         if quotation.source:
-            speaker = self._resolved[quotation.source[0]]
-        elif not quotation.cue and quotation.kind == "direct":  # It follows on from the last speaker.
-            at = quotation.content[0][0]
-            earlier = self._sources[: bisect_left(self._sources, (at, 0))][-1:]
-            if earlier and bisect_right(self._paragraphs, at) - bisect_right(self._paragraphs, earlier[0][0]) <= 1:
-                speaker = self._resolved[earlier[0]]
+            speaker = self.earlier.speakers[quotation.source[0]]
+        elif not quotation.cue and quotation.kind == "direct":
+            speaker = self.earlier.still_speaking(quotation.content[0][0])
         if not speaker.figure:
             return speaker
         kind = speaker.figure.kind  # A later pronoun may have shown a lone name to be a person's.
@@ -98,9 +70,9 @@ class Speakers:
             return Speaker()
         if len(words) == 1 or lower[1:] in (["himself"], ["herself"]):
             if lower[0] in self.lists.relatives:
-                return self._just_named(start)
+                return self.earlier.just_named(start)
             if pronoun := self._pronoun(lower[0]):
-                return self._antecedent(start, pronoun)
+                return self.earlier.antecedent(start, pronoun)
 
         # The head is the last word before a preposition, unless a titled name ends it: "Minister of Trade Ann Lee".
         cut = next((at for at, word in enumerate(words[1:], 1) if word[0] in self.lists.prepositions), len(words))
@@ -125,14 +97,16 @@ class Speakers:
             if owners:
                 return self._named(owners[0])
             if not before and (pronoun := self._pronoun(first)):
-                return self._antecedent(span[0], pronoun)
-            return (is_definite and self._author_of(span[0], noun)) or Speaker("document", noun=singular)
+                return self.earlier.antecedent(span[0], pronoun)
+            return (is_definite and self.earlier.author_of(span[0], noun)) or Speaker("document", noun=singular)
         if singular in lists.bodies:
             if before and singular == noun:
                 owner = before[-1].written if before[-1].is_organisation else before[-1].parts[-1]
                 return Speaker("organisation", label=f"{owner} {noun}")
-            return (is_definite and self._known_as(span[0], noun, "organisation")) or Speaker("organisation", noun=noun)
-        if is_definite and (known := self._known_as(span[0], noun, "person")):
+            return (is_definite and self.earlier.known_as(span[0], noun, "organisation")) or Speaker(
+                "organisation", noun=noun
+            )
+        if is_definite and (known := self.earlier.known_as(span[0], noun, "person")):
             return known
         if singular in self.lexicon.people:
             return self._unnamed(noun, self.text[slice(*span)])
@@ -176,116 +150,9 @@ class Speakers:
     def _pronoun(self, word: str) -> str | None:
         return next((pronoun for pronoun in ("he", "she", "it") if word in getattr(self.lists, pronoun)), None)
 
-    def _author_of(self, at: int, noun: str) -> Speaker | None:
-        """For "the statement": whoever last said something "in a statement"."""
-        for start, end in reversed(self._sources[-6:]):
-            following = bisect_right(self._sentences, start)
-            low, high = self._sentences[following - 1], min([at, *self._sentences[following : following + 1]])
-            sentence = self.text[max(low, start - 200) : min(high, end + 200)]
-            if self._resolved[start, end].name and re.search(rf"\b[Ii]n an? (?:[\w-]+ ){{0,3}}{noun}\b", sentence):
-                return self._resolved[start, end]
-        return None
-
-    def _just_named(self, at: int) -> Speaker:
-        """For "who": the person whose name ends just before it, or before one aside."""
-        for name in reversed(self.cast.between(max(0, at - 120), at)):
-            figure = self.cast.meant_by(name)
-            if figure and figure.kind == "person" and _UP_TO_WHO.fullmatch(self.text, name.end, at):
-                is_object = self.text[max(0, name.title_start - 9) : name.title_start].endswith(
-                    (" of ", " for ", " to ")
-                )
-                return Speaker("person", None if is_object else figure)  # "an aide to Lee, who" can mean either.
-        return Speaker()
-
-    def _antecedent(self, at: int, pronoun: str) -> Speaker:
-        """The latest speaker or sentence subject that the pronoun fits. Failing that, the one figure of that gender."""
-        others: set[Figure] = set()
-        for count, (speaker, is_prominent) in enumerate(self._before(at)):
-            figure = speaker.figure
-            if pronoun == "it":
-                if is_prominent and speaker.kind in ("organisation", "document"):
-                    return speaker
-            elif figure and speaker.kind != "organisation" and figure.gender in (pronoun, None):
-                if is_prominent and not figure.gender and count > _STEPS_TO_A_STRANGER:
-                    return Speaker("person")
-                if is_prominent:
-                    figure.kind, figure.gender = "person", pronoun
-                    return replace(speaker, kind="person")
-                if figure.gender:
-                    others.add(figure)
-            elif is_prominent and not figure and self._may_be(speaker, pronoun):
-                return speaker
-        return (
-            Speaker("person", others.pop()) if len(others) == 1 else Speaker("unknown" if pronoun == "it" else "person")
-        )
-
-    def _may_be(self, unnamed: Speaker, pronoun: str) -> bool:
-        fits = self.cast.gender_of([unnamed.noun or ""]) in (pronoun, None)
-        return unnamed.kind in ("person", "anonymous") and fits and not unnamed.is_plural
-
-    def _known_as(self, at: int, noun: str, kind: str) -> Speaker | None:
-        """For "the senator" and "the company": the latest one that the article has called so."""
-        noun = self.lexicon.spelled_out.get(noun, noun)
-        for speaker, is_prominent in self._before(at):
-            figure = speaker.figure
-            if is_prominent and speaker.noun == noun:
-                return speaker
-            if figure and speaker.kind == kind:
-                is_firm = noun in ("company", "firm") and figure.name.lower[-1] in self.lexicon.names.legal_forms
-                if is_firm or noun in (figure.role_words if kind == "person" else figure.name.lower):
-                    return speaker
-            if speaker.label and speaker.label.endswith(f" {noun}"):
-                return speaker
-        return None
-
-    def _before(self, at: int) -> Iterator[tuple[Speaker, bool]]:
-        """Earlier sources, and names outside quotation marks, latest first. Sources and subjects are prominent."""
-        for index in range(len(self._sources) - 1, -2, -1):
-            start, end = self._sources[index] if index >= 0 else (0, 0)
-            for name in reversed(self.cast.between(max(end, at - _REACH), self._next_source(index, at))):
-                figure = (
-                    None
-                    if self._words.quoted[self._words.covering(name.start, name.end)[0]]
-                    else self.cast.meant_by(name)
-                )
-                if figure and figure.kind != "unknown":
-                    yield (
-                        Speaker(figure.kind, figure),
-                        not _within(self._contents, name.start) and self._is_subject(name),
-                    )
-            if index < 0 or at - start > _REACH:
-                return
-            yield self._resolved[start, end], True
-
-    def _next_source(self, index: int, otherwise: int) -> int:
-        return self._sources[index + 1][0] if index + 1 < len(self._sources) else otherwise
-
-    def _is_subject(self, name: Name) -> bool:
-        """It is the first person in its sentence, and opens the sentence or a clause of it."""
-        sentence = self._sentences[bisect_right(self._sentences, name.start) - 1]
-        if name.title_start - sentence > 120:
-            return False
-        clause = re.split(r'[,"—]', self.text[sentence : name.title_start])[-1].split()
-        if len(clause) > 4 or any(
-            word.lower() in self.lists.prepositions or (word.islower() and self.lexicon.lemma(word) != word)
-            for word in clause
-        ):
-            return False
-        rivals = (
-            self.cast.meant_by(each)
-            for each in self.cast.between(sentence, name.start)
-            if not _within(self._contents, each.start)
-        )
-        return not any(rival and rival.kind == "person" for rival in rivals)
-
     def _is_capitalised_inside_a_sentence(self, name: Name) -> bool:
-        nearby = self.cast.between(name.start - _REACH, name.start + _REACH)
+        nearby = self.cast.between(name.start - _NEARBY, name.start + _NEARBY)
         return any(each.lower == name.lower and self.text[max(0, each.start - 2)] in _MID_SENTENCE for each in nearby)
-
-
-def _within(spans: list[Span], at: int) -> bool:
-    index = bisect_right(spans, (at, 1 << 62)) - 1
-    return index >= 0 and at < spans[index][1]
 
 
 def _role(description: str) -> str | None:

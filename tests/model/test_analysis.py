@@ -97,6 +97,7 @@ def test_roles(analysed, marked, role):
         ("[Lee] <might argue> {it works}.", ("argue", "speech", False, False)),
         ("Did [Lee] <say> {it works}?", ("say", "speech", False, False)),
         ("[Lee] <asked> {whether it works}.", ("ask", "question", False, False)),
+        ("{“Does it work?”} [Lee] <said>.", ("say", "question", False, False)),
         ("[Lee] <thinks> {it works}.", ("think", "belief", False, False)),
         ("[Lee] <plans to announce> {a deal}.", ("plan", "intent", False, False)),
     ],

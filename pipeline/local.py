@@ -11,6 +11,7 @@ import sys
 import traceback
 from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import Any
@@ -134,11 +135,11 @@ def _work(stages: bytes, options: list[str], threads: int, link: Connection, inh
         with beam.Pipeline(FnApiRunner(), in_memory) as pipeline:
             elements = pipeline | beam.Impulse() | beam.FlatMap(_take)
             _ = beam.internal.pickler.loads(stages).apply(elements) | beam.Map(_hand_in)
-    except (EOFError, ConnectionError):
-        pass  # The driver is gone.
-    except Exception as error:
-        known = isinstance(error, QuotemillError | OSError)
-        link.send(("error", str(error).partition(" [while running")[0] if known else traceback.format_exc()))
+    except Exception as wrapped:
+        # Beam raises a new error, with the stage's name added, while it handles the one that the stage raised.
+        error = wrapped.__context__ if hasattr(wrapped, "_tagged_with_step") else wrapped
+        with suppress(OSError):  # The driver may be gone, which may also be the error.
+            link.send(("error", str(error) if isinstance(error, QuotemillError | OSError) else traceback.format_exc()))
 
 
 def _take(_: bytes) -> Iterator[Any]:

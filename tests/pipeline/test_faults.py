@@ -106,7 +106,8 @@ def test_a_kill_at_any_moment_loses_and_doubles_nothing(tmp_path, start, history
 
 @pytest.mark.parametrize(("fault", "status"), [("kill driver", -9), ("kill worker", 0), ("interrupt", 1)])
 def test_a_signal_never_hangs_a_run_or_leaves_workers(tmp_path, start, history, fault, status):
-    run = start("extract", tmp_path / "dataset")
+    # A shell's background job, as the tests may be, inherits a deaf ear for Ctrl-C.
+    run = start("extract", tmp_path / "dataset", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     wait_for(lambda: any(tmp_path.glob("dataset/articles/*/*")), run)
     workers = [int(child) for child in Path(f"/proc/{run.pid}/task/{run.pid}/children").read_text().split()]
     network = "".join(path.read_text() for path in Path("/proc/net").glob("[tu][cd]p*"))

@@ -13,7 +13,7 @@ demo: $(READY)
 		ORDER BY external_id, content_spans[1].start LIMIT 10"
 
 test: $(READY)
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: $(READY)
 	$(BIN)/ruff check .

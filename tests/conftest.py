@@ -17,7 +17,7 @@ from pipeline.commit import LEAST_CHARACTERS
 ROOT = Path(__file__).parent.parent
 DATA = ROOT.parent / "shared" / "data"
 
-os.environ.update(HF_HUB_OFFLINE="1", AWS_EC2_METADATA_DISABLED="true", NO_GCE_CHECK="true")
+os.environ.update(OMP_NUM_THREADS="1", HF_HUB_OFFLINE="1", AWS_EC2_METADATA_DISABLED="true", NO_GCE_CHECK="true")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 

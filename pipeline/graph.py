@@ -10,6 +10,8 @@ from typing import Any
 import apache_beam as beam
 
 from pipeline.steps import Job, Step
+from transforms.article import hash_of
+from transforms.parts import Assignment
 
 
 def build_graph(pipeline: beam.Pipeline, job: Job, seeds: int = 1) -> None:
@@ -40,5 +42,11 @@ def _ungroup(group: tuple[int, Iterable[Any]]) -> Any:
     return next(iter(group[1]))
 
 
-def _gather(group: tuple[int, Iterable[Any]], gather: Callable[[list[Any]], list[Any]]) -> Iterator[tuple[int, Any]]:
-    yield from enumerate([*gather([receipt for receipt in group[1] if receipt is not None]), None])
+def _gather(
+    group: tuple[int, Iterable[Any]], gather: Callable[[list[Any]], list[Assignment]]
+) -> Iterator[tuple[int, Any]]:
+    """Keys follow from the parts, not from their places in the list. Run again after a worker's death, this gives
+    fewer parts, and the runner may mix both tries' outputs."""
+    yield 0, None
+    for assignment in gather([receipt for receipt in group[1] if receipt is not None]):
+        yield 1 + int(hash_of(assignment.part.name)[:15], 16), assignment

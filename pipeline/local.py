@@ -99,12 +99,14 @@ def _spread(
                         worker.link.send(worker.element)
                 except (EOFError, OSError):
                     error = running.pop(link).end()
-                    if error and worker.element and not worker.error and id(worker.element) not in retried:
-                        log.warning("%s: %s; trying once more", step.describe(worker.element), error)
+                    held = [] if worker.element is None else [worker.element]
+                    message = ": ".join([*map(step.describe, held), str(error)])
+                    if error and not worker.error and id(worker.element) not in retried:
+                        log.warning("%s; trying once more", message)
                         retried.add(id(worker.element))
-                        waiting.appendleft(worker.element)
+                        waiting.extendleft(held)
                     elif error:
-                        failures.append(f"{step.describe(worker.element)}: {error}" if worker.element else error)
+                        failures.append(message)
                         if step.needs_all or len(failures) >= _MOST_FAILURES:
                             waiting.clear()
                     continue

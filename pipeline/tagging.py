@@ -7,6 +7,7 @@ from typing import Any
 
 from model.engines import EngineOptions
 from pipeline.cleanup import clear_staging
+from pipeline.inventory import Inventory
 from pipeline.log import Log
 from pipeline.record import RunRecord
 from pipeline.steps import Step
@@ -45,6 +46,9 @@ def _gather(store: Store, run: str, then: Callable[[], list[Any]] | None, receip
     if then:
         record.save(store)
         return then()
-    clear_staging(Log(store), run)
+    log = Log(store)
+    clear_staging(log, run)
+    if left := sum(each.part.name.startswith(run) for each in Inventory(log).unfinished()):
+        record.problems.append(f"{left:,} of this run's parts are unfinished; run the same command again")
     record.close(store)
     return []

@@ -33,8 +33,8 @@ def triplets(tagger, text):
             [("Lee", "said", "the bridge was safe", "indirect"), ("Cole", "warned", "that it could close", "indirect")],
         ),
         (
-            "Lee said, “The school will close.\n\n“Nobody wanted this.”",
-            [("Lee", "said", "“The school will close. “Nobody wanted this.”", "direct")],
+            "Lee said, “The school will close!\n\n“Nobody wanted this.”",
+            [("Lee", "said", "“The school will close! “Nobody wanted this.”", "direct")],
         ),
         ("The train left at noon.", []),
         (" \n", []),

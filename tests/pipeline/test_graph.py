@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import apache_beam as beam
 from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.runners.portability.fn_api_runner import FnApiRunner
@@ -5,7 +7,7 @@ from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 from model.engines import EngineOptions
 from model.progress import silent
 from pipeline.extract import plan_extract
-from pipeline.graph import build_graph
+from pipeline.graph import _gather, build_graph
 from pipeline.local import run_locally
 from pipeline.record import RunRecord
 from transforms.inputs import find_inputs
@@ -37,3 +39,10 @@ def test_one_graph_gives_the_local_runners_rows(tmp_path, news_file, rows):
 
     record, _ = run_graph()
     assert (record.status, record.files_unchanged, record.articles) == ("done", 1, 0)
+
+
+def test_a_part_keeps_its_key_when_a_retry_finds_fewer_parts():
+    parts = [SimpleNamespace(part=SimpleNamespace(name=name)) for name in "abc"]
+    first, retry = (dict(_gather((0, []), lambda _, left=left: left)) for left in (parts, parts[1:]))
+    assert len(first) == 4
+    assert all(first[key] is assignment for key, assignment in retry.items())

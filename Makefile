@@ -7,10 +7,11 @@ READY := .venv/.installed
 
 demo: $(READY)
 	rm -rf out/demo
-	$(BIN)/python run_job.py extract examples/fictional-news.jsonl --output out/demo
+	$(BIN)/python run_job.py extract examples/*.jsonl --output out/demo
 	$(BIN)/python run_job.py report out/demo --output out/demo.html
 	$(BIN)/python run_job.py query out/demo "SELECT speaker, cue, content, kind, confidence FROM quotes \
-		ORDER BY external_id, content_spans[1].start LIMIT 10"
+		QUALIFY row_number() OVER (PARTITION BY language ORDER BY external_id, content_spans[1].start) <= 6 \
+		ORDER BY external_id, content_spans[1].start"
 
 test: $(READY)
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile

@@ -25,6 +25,10 @@ def counts(by_name: dict[str, int]) -> str:
     return f"{sum(by_name.values()):,}" + (f" ({listed})" if listed else "")
 
 
+def by_language(checkpoints: dict[str, str]) -> str:
+    return ", ".join(f"{checkpoint} ({language})" for language, checkpoint in sorted(checkpoints.items()))
+
+
 def show_fields(fields: dict[str, object]) -> None:
     """Print a summary on standard output, leaving out the fields that have nothing to say."""
     print(inert("\n".join(f"{name:<11} {value}" for name, value in fields.items() if value)), flush=True)

@@ -38,6 +38,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _unlabelled(args: argparse.Namespace, language: str, held_out: set[str]) -> list[str]:
+    from model.text.scripts import count_words
     from transforms.article import Article, Reject
     from transforms.inputs import find_inputs
     from transforms.reading import read_file
@@ -51,7 +52,7 @@ def _unlabelled(args: argparse.Namespace, language: str, held_out: set[str]) -> 
             left_out += 1
             continue
         texts[row.text] = None
-        words += len(row.text.split())
+        words += count_words(row.text)
         if words >= args.max_words:
             log.info("Reached --max-words, so the rest of the input is not read")
             break

@@ -6,7 +6,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from jobs.console import ProgressDisplay, inert
-from jobs.options import CHECKPOINT_HELP, add_engine, engine_options
+from jobs.options import (
+    add_checkpoint_by_language,
+    add_engine,
+    add_texts,
+    checkpoint_for,
+    engine_options,
+    labelled_texts,
+)
 
 if TYPE_CHECKING:
     from model.quotation import LabelledArticle, Quotation, Triplet
@@ -14,7 +21,7 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", nargs="+", type=Path, metavar="DATA", help="brat folders or JSON Lines files")
-    parser.add_argument("--checkpoint", default="en", metavar="REF", help=f"{CHECKPOINT_HELP} (default: en)")
+    add_checkpoint_by_language(parser)
     parser.add_argument(
         "--split", choices=("train", "dev", "test"), default="dev", help="the part of a corpus that has such parts"
     )
@@ -23,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     shown = parser.add_mutually_exclusive_group()
     shown.add_argument("--json", action="store_true", help="print the figures as JSON")
     shown.add_argument("--errors", action="store_true", help="list each quotation that is missed, added or inexact")
+    add_texts(parser)
     add_engine(parser)
 
 
@@ -34,8 +42,12 @@ def run(args: argparse.Namespace) -> int:
     from model.tagger import Tagger
     from model.training.corpora import find_split, read_corpora
 
-    articles = read_corpora([find_split(path, args.split) or path for path in args.data])
-    tagger = Tagger.load(args.checkpoint, engine_options(args, cpu_count()), args.decoder)
+    articles = read_corpora([find_split(path, args.split) or path for path in args.data], labelled_texts(args))
+    tagger = Tagger.load(
+        checkpoint_for(args, " ".join(each.text for each in articles[:20])),
+        engine_options(args, cpu_count()),
+        args.decoder,
+    )
     found = []
     with ProgressDisplay() as progress:
         for quotations in tagger.tag(article.text for article in articles):

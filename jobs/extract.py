@@ -3,7 +3,7 @@
 import argparse
 from typing import TYPE_CHECKING
 
-from jobs.console import inert, show_fields
+from jobs.console import by_language, inert, show_fields
 from jobs.options import CHECKPOINT_HELP, add_reading, engine_options, read_options
 from jobs.running import add_running, run_job, runner_for
 
@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("inputs", nargs="+", metavar="INPUT", help="files, folders or globs: local, s3:// or gs://")
     parser.add_argument("--output", required=True, metavar="DIR", help="the dataset's folder, new or existing")
-    parser.add_argument("--checkpoint", metavar="REF", help=f"{CHECKPOINT_HELP} (default: the dataset's own, or en)")
+    parser.add_argument(
+        "--checkpoint", metavar="REF", help=f"{CHECKPOINT_HELP} (default: the dataset's own, or the bundled ones)"
+    )
     parser.add_argument("--dry-run", action="store_true", help="show what would be done, and write nothing")
     add_running(parser)
     add_reading(parser)
@@ -39,13 +41,14 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _show_plan(args: argparse.Namespace, inputs: "Inputs", store: "Store") -> None:
-    from pipeline.checkpoints import offers
+    from pipeline.checkpoints import named_for_extract
     from pipeline.extract import changed_files
     from pipeline.inventory import Inventory
     from pipeline.log import Log
 
     log = Log(store)
-    checkpoints = {choice.language: choice.id for choice in offers(log, args.checkpoint)} | log.live
+    named = [named_for_extract(log, args.checkpoint)] if args.checkpoint else []
+    checkpoints = {choice.language: choice.id for choice in named} | log.live
     files = changed_files(log, inputs, read_options(args))
     for file in files:
         print(inert(f"Would read  {file.path}"))
@@ -55,7 +58,7 @@ def _show_plan(args: argparse.Namespace, inputs: "Inputs", store: "Store") -> No
             "Files": f"{len(files):,} to read ({size:,.1f} MB), {len(inputs.files) - len(files):,} unchanged",
             "Not read": inputs.passed_over and f"{len(inputs.passed_over):,} of an unknown kind",
             "Unfinished": f"{len(Inventory(log).unfinished()):,} parts from earlier runs",
-            "Checkpoint": ", ".join(checkpoints.values()),
+            "Checkpoint": by_language(checkpoints) or "the bundled one of each language",
             "Output": store.location,
         }
     )

@@ -4,7 +4,7 @@ import argparse
 
 from model.engines import ENGINES, EngineOptions
 from model.errors import UsageError
-from transforms.languages import language_code
+from transforms.languages import detect_language, language_code
 from transforms.read_options import FIELD_NAMES, ReadOptions
 
 CHECKPOINT_HELP = "a bundled name, a folder, an s3:// or gs:// URL, or a Hugging Face id"
@@ -68,3 +68,42 @@ def engine_options(args: argparse.Namespace, threads: int = 1) -> EngineOptions:
     if engine == "openvino" and args.device not in ("auto", "cpu"):
         raise UsageError(f"--engine openvino runs on the CPU, not on --device {args.device}")
     return EngineOptions(device=args.device, engine=engine, threads=threads)
+
+
+def add_texts(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--texts",
+        action="append",
+        default=[],
+        metavar="INPUT",
+        help="an archive with the articles of labels that give only an id; may be repeated",
+    )
+
+
+def labelled_texts(args: argparse.Namespace) -> dict[str, str]:
+    if not args.texts:
+        return {}
+    from transforms.article import Article
+    from transforms.inputs import find_inputs
+    from transforms.reading import read_file
+
+    rows = (row for file in find_inputs(args.texts).files for row in read_file(file.path, ReadOptions()))
+    return {row.external_id: row.text for row in rows if isinstance(row, Article) and row.external_id}
+
+
+def add_checkpoint_by_language(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--checkpoint", metavar="REF", help=f"{CHECKPOINT_HELP} (default: by the text's language)")
+
+
+def checkpoint_for(args: argparse.Namespace, text: str) -> str:
+    from model.checkpoint import bundled_checkpoints
+
+    if args.checkpoint:
+        return str(args.checkpoint)
+    language, bundled = detect_language(text), bundled_checkpoints()
+    if language not in bundled:
+        raise UsageError(
+            f"the text seems to be in {language!r}, and checkpoints are bundled only for {' and '.join(bundled)}: "
+            "name one with --checkpoint"
+        )
+    return language

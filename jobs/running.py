@@ -5,7 +5,7 @@ import logging
 import time
 from typing import TYPE_CHECKING
 
-from jobs.console import ProgressDisplay, counts, show_fields
+from jobs.console import ProgressDisplay, by_language, counts, show_fields
 from jobs.options import add_engine, engine_options, positive
 
 if TYPE_CHECKING:
@@ -79,7 +79,7 @@ def _summarise(record: "RunRecord", location: str, seconds: float) -> None:
             "Rejects": reads and counts(record.rejects),
             "Skipped": record.skipped and counts(record.skipped),
             "Published": record.command == "promote" and f"{record.parts_published:,} parts",
-            "Checkpoint": ", ".join(record.checkpoints.values()),
+            "Checkpoint": by_language(record.checkpoints),
             "Time": f"{seconds:.1f} s{rate}",
             "Output": location,
         }

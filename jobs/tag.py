@@ -7,7 +7,7 @@ import sys
 from itertools import pairwise
 
 from jobs.console import inert
-from jobs.options import CHECKPOINT_HELP, add_engine, engine_options
+from jobs.options import add_checkpoint_by_language, add_engine, checkpoint_for, engine_options
 from model.errors import QuotemillError, UsageError
 from model.quotation import MOST_CHARACTERS, Quotation
 
@@ -17,7 +17,7 @@ _COLOURS = {"source": "1;33", "cue": "1;32", "content": "36"}
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("text", nargs="?", metavar="TEXT", help="the text itself (default: standard input)")
     parser.add_argument("--json", action="store_true", help="print a JSON array with the columns of `quotes`")
-    parser.add_argument("--checkpoint", default="en", metavar="REF", help=f"{CHECKPOINT_HELP} (default: en)")
+    add_checkpoint_by_language(parser)
     add_engine(parser)
 
 
@@ -25,7 +25,7 @@ def run(args: argparse.Namespace) -> int:
     from model.tagger import Tagger
 
     text = _read(args.text)
-    (quotations,) = Tagger.load(args.checkpoint, engine_options(args)).tag([text])
+    (quotations,) = Tagger.load(checkpoint_for(args, text), engine_options(args)).tag([text])
     if args.json:
         print(json.dumps([quotation.columns(text) for quotation in quotations], indent=1))
         return 0

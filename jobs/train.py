@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from jobs.console import ProgressDisplay
-from jobs.options import CHECKPOINT_HELP, add_device
+from jobs.options import CHECKPOINT_HELP, add_device, add_texts, labelled_texts
 from model.errors import UsageError
 
 if TYPE_CHECKING:
@@ -31,6 +31,7 @@ def add_training_arguments(parser: argparse.ArgumentParser, default_recipe: str)
         "--set", action="append", default=[], metavar="KEY=VALUE", help="change the recipe, as in training.epochs=2"
     )
     parser.add_argument("--start-from", metavar="REF", help=f"go on from a checkpoint: {CHECKPOINT_HELP}")
+    add_texts(parser)
     add_device(parser)
 
 
@@ -52,11 +53,12 @@ def read_course(args: argparse.Namespace, default_recipe: str) -> "Course":
                 "--start-from takes the model's settings from that checkpoint, so --set cannot change them"
             )
         recipe = replace(recipe, model=start.config)
-    train = read_corpora([find_split(path, "train") or path for path in args.data])
+    texts = labelled_texts(args)
+    train = read_corpora([find_split(path, "train") or path for path in args.data], texts)
     if args.dev:
-        dev = read_corpora([find_split(path, "dev") or path for path in args.dev])
+        dev = read_corpora([find_split(path, "dev") or path for path in args.dev], texts)
     elif parts := [part for path in args.data if (part := find_split(path, "dev"))]:
-        dev = read_corpora(parts)
+        dev = read_corpora(parts, texts)
     else:
         dev = train[::10]
         del train[::10]

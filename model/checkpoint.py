@@ -76,11 +76,16 @@ def write_json(path: Path, value: dict[str, Any], *, compact: bool = False) -> N
     path.write_text(json.dumps(value, **layout) + "\n", "ascii")
 
 
+def bundled_checkpoints() -> dict[str, Path]:
+    """Each is named for its language."""
+    return {path.parent.name: path.parent for path in sorted(BUNDLED.glob(f"*/{CONFIG}"))}
+
+
 def find_checkpoint(reference: str | Path = DEFAULT) -> Checkpoint:
     """A bundled name, a folder, an object store's URL or a Hugging Face id."""
     if str(reference).startswith(("s3://", "gs://")):
         return _fetch(str(reference).rstrip("/"))
-    bundled = {path.parent.name: path.parent for path in sorted(BUNDLED.glob(f"*/{CONFIG}"))}
+    bundled = bundled_checkpoints()
     folder = bundled.get(str(reference), Path(reference))
     if folder.is_dir():
         return Checkpoint(folder)

@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 from model.errors import QuotemillError
 from model.labels import FORMER
+from model.schemes import SCHEMES
 
 HEADS = ("cofe", "crf", "softmax")
 SMALL_ENCODERS = ("cnn", "gru", "lstm", "bilstm")
@@ -23,6 +24,10 @@ class ModelConfig:
     """Where the tokenizer comes from, if not from the encoder."""
     encoder_size: int = 128
     """Width of a small encoder."""
+    layers: int = 0
+    """Keep only that many of a Hugging Face encoder's layers, the lowest. 0 keeps all."""
+    scheme: str = "bio"
+    """The label set: one of `model.schemes.SCHEMES`."""
     head: str = "cofe"
     cell_size: int = 100
     k: int = 1
@@ -40,6 +45,10 @@ class ModelConfig:
     def __post_init__(self) -> None:
         if self.head not in HEADS:
             raise ValueError(f"head is {self.head!r}, not one of {', '.join(HEADS)}")
+        if self.scheme not in SCHEMES:
+            raise ValueError(f"scheme is {self.scheme!r}, not one of {', '.join(SCHEMES)}")
+        if self.layers < 0:
+            raise ValueError("layers must not be negative")
         if unknown := set(self.without) - set(ABLATIONS):
             raise ValueError(f"without names {', '.join(sorted(unknown))}; it takes {', '.join(ABLATIONS)}")
         if set(ABLATIONS[2:]) <= set(self.without):

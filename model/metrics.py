@@ -15,7 +15,7 @@ PAPER_TOKENS = 300
 
 @dataclass
 class Tally:
-    right: int = 0
+    right: float = 0
     wanted: int = 0
     found: int = 0
 
@@ -41,7 +41,7 @@ class Tally:
 @dataclass
 class Scores:
     tallies: dict[str, Tally] = field(default_factory=lambda: defaultdict(Tally))
-    """`<role>_exact`, `<role>_begin`, `triplet` and `usable`."""
+    """`<role>_exact`, `<role>_begin`, `<role>_partial`, `triplet` and `usable`."""
     overlaps: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
     verdicts: list[tuple[float, bool]] = field(default_factory=list)
     """Each found quotation's confidence, and whether it is usable."""
@@ -101,6 +101,13 @@ class Scores:
         wanted, found = wanted - {frozenset()}, found - {frozenset()}
         self.tallies[f"{role}_exact"].add(wanted, found)
         self.tallies[f"{role}_begin"].add(map(min, wanted), map(min, found))
+        # As in SemEval 2013: a span that only overlaps a labelled one is half right, and each is matched once.
+        partial, free = self.tallies[f"{role}_partial"], sorted(wanted - found, key=min)
+        partial.add(wanted, found)
+        for span in sorted(found - wanted, key=min):
+            if match := next((other for other in free if not span.isdisjoint(other)), None):
+                free.remove(match)
+                partial.right += 0.5
         self.overlaps[role] += [max((_overlap(span, other) for other in found), default=0.0) for span in wanted]
         self.overlaps[role] += [0.0 for span in found if all(span.isdisjoint(other) for other in wanted)]
 

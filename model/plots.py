@@ -31,7 +31,8 @@ def draw_all(tagger: Tagger, articles: Sequence[LabelledArticle], folder: Path) 
     words = [tagger.segment(article.text) for article in articles]
     first = np.concatenate([each.opens_paragraph for each in words])
     true = np.concatenate([label_words(each, a.triplets) for each, a in zip(words, articles, strict=True)])
-    predicted = tagger.decode(np.concatenate([table for _, table in tagger.tables(words)]), first)
+    decoded = tagger.decode(np.concatenate([table for _, table in tagger.tables(words)]), first)
+    predicted = tagger.scheme.to_bio(decoded, first)
 
     figure = Figure((12, 5), layout="constrained")
     left, right = figure.subplots(1, 2)
@@ -44,7 +45,7 @@ def draw_all(tagger: Tagger, articles: Sequence[LabelledArticle], folder: Path) 
     if not isinstance(network.head, EnhancedCell):
         log.info("A %s head has no attention weights to draw", network.config.head)
         return
-    histories = histories_of(predicted, first, network.config.histories)
+    histories = histories_of(decoded, first, network.config.histories)
     weights = np.concatenate([_attention(network, network.head, tagger, each) for each in words if len(each)])
     weights, names = weights[np.arange(len(first)), histories], [n.replace("_", " ") for n in network.head.inflows]
 

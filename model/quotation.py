@@ -24,7 +24,7 @@ class Triplet:
 
 
 class Analysis(NamedTuple):
-    """All None in a language that has no lexicon. docs/output.md says what each means."""
+    """All None in a language that has no analyst. docs/output.md says what each means."""
 
     speaker: str | None = None
     speaker_key: str | None = None

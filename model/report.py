@@ -16,6 +16,7 @@ def figures(scores: Scores) -> dict[str, Any]:
         role: {
             "exact": of(scores.tallies[f"{role}_exact"]),
             "begin": of(scores.tallies[f"{role}_begin"]),
+            "partial": of(scores.tallies[f"{role}_partial"]),
             "jaccard": round(scores.jaccard(role), 1),
         }
         for role in ROLES
@@ -31,12 +32,12 @@ def figures(scores: Scores) -> dict[str, Any]:
 def table(scores: Scores) -> str:
     """Markdown that also reads well on a terminal."""
     found = figures(scores)
-    rows = [("Match", "Precision", "Recall", "F1", "Jaccard"), ("-" * 14, *["-" * 8 + ":"] * 4)]
+    rows = [("Match", "Precision", "Recall", "F1", "Jaccard"), ("-" * 16, *["-" * 8 + ":"] * 4)]
     for role in ROLES:
         rows.append((f"{role}, exact", *found[role]["exact"].values(), found[role]["jaccard"]))
-        rows.append((f"{role}, begin", *found[role]["begin"].values(), ""))
+        rows += [(f"{role}, {match}", *found[role][match].values(), "") for match in ("begin", "partial")]
     rows += [(name, *found[name].values(), "") for name in ("triplet", "usable") if name in found]
-    lines = [f"| {name:<14} | " + " | ".join(f"{cell:>9}" for cell in cells) + " |" for name, *cells in rows]
+    lines = [f"| {name:<16} | " + " | ".join(f"{cell:>9}" for cell in cells) + " |" for name, *cells in rows]
     if "calibration_error" in found:
         lines += ["", f"Expected calibration error: {found['calibration_error']}"]
     if precise := found.get("precise"):

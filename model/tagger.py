@@ -8,8 +8,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from model import checkpoint as files
-from model.analysis import analyse
-from model.analysis.lexicon import Lexicon
+from model.analysis import analyse, analyst_for
 from model.assembly import EVIDENCE, assemble, quotations_of
 from model.checkpoint import DEFAULT, Checkpoint, find_checkpoint
 from model.confidence import Confidence
@@ -18,6 +17,7 @@ from model.engines import Engine, EngineOptions, open_engine
 from model.labels import CONTENT, spans_of
 from model.linking import Linker
 from model.quotation import Quotation
+from model.schemes import SCHEMES
 from model.stopwatch import Stopwatch
 from model.text.sentences import SentenceSplitter
 from model.text.subwords import Vocabulary
@@ -39,8 +39,8 @@ class Tagger:
         self.vocabulary = Vocabulary(checkpoint.read(files.TOKENIZER, lambda path: Tokenizer.from_file(str(path))))
         self.linker = checkpoint.read(files.LINKER, Linker.load)
         self.confidence = Confidence(**checkpoint.read_json(files.CONFIDENCE))
-        self.lexicon = Lexicon.of(checkpoint.config.language, self.sentences.common_words)
-        self.decode = DECODERS[decoder]
+        self.analyst = analyst_for(checkpoint.config.language, self.sentences.common_words)
+        self.decode, self.scheme = DECODERS[decoder], SCHEMES[checkpoint.config.scheme]
         self.stopwatch = Stopwatch()
 
     @classmethod
@@ -64,9 +64,9 @@ class Tagger:
             for article, quotation in self.candidates(batch, table)[0]:
                 if quotation.confidence >= self.confidence.least:
                     quotations[article].append(quotation)
-            if self.lexicon:
+            if self.analyst:
                 with self.stopwatch("speakers"):
-                    quotations = [analyse(*pair, self.lexicon) for pair in zip(batch, quotations, strict=True)]
+                    quotations = [analyse(*pair, self.analyst) for pair in zip(batch, quotations, strict=True)]
             yield from quotations
 
     def tables(self, articles: Iterable[Words]) -> Iterator[tuple[list[Words], np.ndarray]]:
@@ -93,11 +93,12 @@ class Tagger:
         """Every quotation in the table, however doubtful, with its article's place in the batch; and its evidence."""
         with self.stopwatch("decoding"):
             words = JoinedWords(batch)
-            labels = self.decode(table, words.opens_paragraph)
+            decoded = self.decode(table, words.opens_paragraph)
+            labels = self.scheme.to_bio(decoded, words.opens_paragraph)
             spans = spans_of(labels, words.opens_paragraph)
             if CONTENT not in spans[:, 0]:
                 return [], np.empty((0, len(EVIDENCE)))
-            chances = posterior(table, words.opens_paragraph, labels)
+            chances = self.scheme.chances_in_bio(posterior(table, words.opens_paragraph, decoded), labels)
         with self.stopwatch("linking"):
             found = assemble(words, spans, self.linker.link(words, spans), labels, chances)
             return quotations_of(words, spans, found, self.confidence(found.evidence)), found.evidence

@@ -2,10 +2,11 @@
 
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from model import checkpoint as files
-from model.checkpoint import BUNDLED, Checkpoint, find_checkpoint
+from model.checkpoint import Checkpoint, bundled_checkpoints, find_checkpoint
 from model.errors import UsageError
 from pipeline.inventory import Inventory
 from pipeline.log import Log
@@ -50,14 +51,16 @@ def _choice(checkpoint: Checkpoint) -> Choice:
     return Choice(checkpoint.id, checkpoint.config.language, checkpoint)
 
 
-def offers(log: Log, reference: str | None) -> list[Choice]:
-    """A checkpoint for each language that has none live: the one asked for, or else the bundled one."""
-    asked = [choose(log.store, reference)] if reference else []
-    for choice in asked:
-        require_live(log, choice.language, choice.id)
-    taken = {*log.live, *(choice.language for choice in asked)}
-    bundled = (Checkpoint(path.parent) for path in sorted(BUNDLED.glob(f"*/{files.CONFIG}")))
-    return asked + [_choice(checkpoint) for checkpoint in bundled if checkpoint.config.language not in taken]
+def named_for_extract(log: Log, reference: str) -> Choice:
+    choice = choose(log.store, reference)
+    require_live(log, choice.language, choice.id)
+    return choice
+
+
+def bundled_for(languages: Iterable[str | None]) -> list[Choice]:
+    """The bundled checkpoints of those languages. The others are not even read."""
+    bundled = bundled_checkpoints()
+    return [_choice(Checkpoint(bundled[language])) for language in languages if language in bundled]
 
 
 def require_live(log: Log, language: str, checkpoint: str) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from model.engines import EngineOptions
-from pipeline.checkpoints import offers, require_live
+from pipeline.checkpoints import bundled_for, named_for_extract, require_live
 from pipeline.commit import MOST_CHARACTERS, commit_chunks
 from pipeline.inventory import Inventory
 from pipeline.log import Log
@@ -18,7 +18,7 @@ from transforms.inputs import InputFile, Inputs
 from transforms.names import without_compression
 from transforms.parts import Assignment
 from transforms.read_options import ReadOptions
-from transforms.staging import ReadArticles, StageArticles, Staged
+from transforms.staging import Chunk, ReadArticles, StageArticles, Staged
 from transforms.stores import Store
 
 _TASK_BYTES = 32_000_000
@@ -38,8 +38,8 @@ def plan_extract(
     inputs: Inputs, store: Store, reading: ReadOptions, engine: EngineOptions, checkpoint: str | None, workers: int
 ) -> Job:
     log = Log(store)
-    offered, files = offers(log, checkpoint), changed_files(log, inputs, reading)
-    for choice in offered:
+    named, files = [named_for_extract(log, checkpoint)] if checkpoint else [], changed_files(log, inputs, reading)
+    for choice in named:
         choice.copy_in(store)
     record = RunRecord.begin(
         store,
@@ -48,13 +48,11 @@ def plan_extract(
         files_unchanged=len(inputs.files) - len(files),
         files_passed_over=inputs.passed_over[:_NAMES_KEPT],
     )
-    languages = {choice.language: choice.id for choice in offered}
-    insisted = offered[0].language if checkpoint else None
     steps = [
         Step(
             "Reading records",
             [ReadArticles(reading), StageArticles(store, record.run, datetime.fromisoformat(record.started_at))],
-            gather=_Commit(store, record, reading, languages, insisted, workers),
+            gather=_Commit(store, record, reading, {choice.language: choice.id for choice in named}, workers),
             describe=lambda task: task[1][0].path + (f" and {len(task[1]) - 1} more" if task[1][1:] else ""),
             needs_all=True,
         ),
@@ -69,9 +67,8 @@ class _Commit:
     store: Store
     record: RunRecord
     reading: ReadOptions
-    offered: dict[str, str]
-    insisted: str | None
-    """The language whose checkpoint was named, so that no other will do."""
+    named: dict[str, str]
+    """The checkpoint that the command named, by its language. No other will do for that one."""
     workers: int
 
     def __call__(self, receipts: list[Staged]) -> list[Assignment]:
@@ -80,9 +77,9 @@ class _Commit:
         finished = [file for receipt in receipts for file in receipt.finished]
         shards = Counter(file.path for file in finished)
         inputs = {file.path: _mark(file, self.reading) for file in finished if shards[file.path] >= file.shard[1]}
-        log = commit_chunks(self.store, self.record.run, chunks, inputs, self.offered, self.workers)
-        if self.insisted:
-            require_live(log, self.insisted, self.offered[self.insisted])
+        log = commit_chunks(self.store, self.record.run, chunks, inputs, self._offers(chunks), self.workers)
+        for language, checkpoint in self.named.items():
+            require_live(log, language, checkpoint)
 
         new: Counter[str] = Counter()
         for part in (part for commit in log.commits if commit.run == self.record.run for part in commit.parts):
@@ -107,6 +104,15 @@ class _Commit:
             seconds={"reading": sum(receipt.seconds for receipt in receipts)},
         ).save(self.store)
         return Inventory(log).unfinished()
+
+    def _offers(self, chunks: list[Chunk]) -> dict[str, str]:
+        """A bundled checkpoint is copied in only once there is an article in its language."""
+        log = Log(self.store)
+        wanting = {each.language for each in log.parts} | {each.language for each in chunks}
+        choices = bundled_for(wanting - {*log.live, *self.named})
+        for choice in choices:
+            choice.copy_in(self.store)
+        return {choice.language: choice.id for choice in choices} | self.named
 
 
 def _mark(file: InputFile, reading: ReadOptions) -> str:

@@ -13,6 +13,7 @@ from apache_beam.metrics import Metrics
 
 from model.quotation import Quotation
 from model.tagger import RULES_VERSION
+from model.text.scripts import count_words
 from model.text.words import Words
 from transforms import host
 from transforms.article import Reject
@@ -84,7 +85,7 @@ def segment(work: Work, models: Models) -> Work:
     if work.articles is None:
         return work
     texts = work.articles["text"].to_pylist()
-    work.assignment.words = sum(len(text.split()) for text in texts)
+    work.assignment.words = sum(map(count_words, texts))
     tagger = models.tagger(work.assignment)
     with _isolating_on_error(work):
         work.words = [] if work.isolate else [tagger.segment(text) for text in texts]

@@ -131,7 +131,9 @@ def pretrained_encoder(config: ModelConfig) -> tuple[Encoder, Tokenizer]:
         tokenizer = transformers.AutoTokenizer.from_pretrained(config.tokenizer or config.encoder).backend_tokenizer
         if config.encoder in SMALL_ENCODERS:
             return empty_encoder(config, {"vocab_size": tokenizer.get_vocab_size()}), tokenizer
-        transformer = transformers.AutoModel.from_pretrained(config.encoder, dtype=torch.float32)
+        shape = transformers.AutoConfig.from_pretrained(config.encoder)
+        shape.num_hidden_layers = min(shape.num_hidden_layers, config.layers or shape.num_hidden_layers)
+        transformer = transformers.AutoModel.from_pretrained(config.encoder, config=shape, dtype=torch.float32)
     except (OSError, ValueError) as error:
         raise QuotemillError(f"cannot load the encoder {config.encoder}: {error}") from error
     return HuggingFaceEncoder(transformer), tokenizer

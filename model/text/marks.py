@@ -1,7 +1,8 @@
 """Give every house style the same quotation marks: `"` outside, `'` inside.
 
-Only a mark's neighbours decide whether it opens or closes, never its curl, so straight, curly and British single
-marks all read alike. Each paragraph starts with no mark open, which is how a quotation over several is written.
+Among spaced words, only a mark's neighbours decide whether it opens or closes, never its curl, so straight, curly and
+British single marks all read alike. Among ideographs there are no spaces to go by, so its shape decides. Each paragraph
+starts with no mark open, which is how a quotation over several is written.
 """
 
 import re
@@ -9,10 +10,15 @@ from bisect import bisect_right
 from itertools import groupby
 from typing import NamedTuple
 
+from model.text.scripts import IDEOGRAPHS, UNSPACED
+
 FILLER = "\x01"
 """Stands for the second character of a two-character mark, so that offsets do not move."""
 
-_MARK = re.compile(rf"\"{FILLER}?|'(?:(?<!\w')|(?!\w))")
+_LETTER = rf"[^\W{IDEOGRAPHS}]"
+_MARK = re.compile(rf"\"{FILLER}?|'(?:(?<!{_LETTER}')|(?!{_LETTER}))")
+_OPENS = dict.fromkeys("“‘「『｢〝", True) | dict.fromkeys("”’」』｣〞", False)
+_NEIGHBOURS = 3
 _ELISION = re.compile(r"(?:\d\ds?|n|em|til|till|tis|twas|cause|bout)\b(?!-)")
 _BEFORE_OPENING = " ([{—–-/"
 
@@ -33,20 +39,23 @@ class _Mark(NamedTuple):
     """It may be an inch mark or an apostrophe."""
 
 
-def find_marks(text: str, paragraphs: list[int]) -> Marks:
-    """Find the quotation marks in a text that has only straight ones, and a space at either end."""
+def find_marks(text: str, written: str, paragraphs: list[int]) -> Marks:
+    """Find the quotation marks in `text`, which is `written` with only straight ones. Both start and end in a space."""
     marks = Marks([], [], [])
     ends = [*paragraphs[1:], len(text)]
     for number, matches in groupby(_MARK.finditer(text), lambda match: bisect_right(paragraphs, match.start()) - 1):
-        _pair(_read(text, list(matches), paragraphs[number]), ends[number], marks)
+        _pair(_read(text, written, list(matches), paragraphs[number]), ends[number], marks)
     return marks
 
 
-def _read(text: str, matches: list[re.Match[str]], paragraph: int) -> list[_Mark]:
+def _read(text: str, written: str, matches: list[re.Match[str]], paragraph: int) -> list[_Mark]:
     marks: list[_Mark] = []
     for match in matches:
         at, end = match.span()
         sign, before, after = text[at], text[at - 1], text[end]
+        if UNSPACED.search(written, at - _NEIGHBOURS, end + _NEIGHBOURS):
+            marks.append(_Mark(at, sign, before == "：" or _OPENS.get(written[at]), doubtful=False))
+            continue
         follows_opening = bool(marks and marks[-1].opens and before in f"\"'{FILLER}")
         can_open = after != " " and (before in _BEFORE_OPENING or follows_opening or after.isalnum())
         can_close = before != " " and not after.isalnum() and not follows_opening

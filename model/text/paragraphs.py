@@ -4,10 +4,16 @@ import re
 from collections import Counter
 from itertools import pairwise
 
+from model.text.scripts import IDEOGRAPHS
+
 _LINE = re.compile(r"\S[^\n\r\x0b\x0c\x85\u2028\u2029]*")
 _BREAK = re.compile(r"\r\n|[\n\r\x0b\x0c\x85\u2028\u2029]")
 _FIRST_WORD = re.compile(r"\S{1,100}")
-_SENTENCE_END = re.compile(r"[.!?:…。！？][\"'”’»)\]]*$")
+_SENTENCE_END = re.compile(r"[.!?:…。！？][\"'”’»」』）)\]]*$")
+_UNSPACED_WRAP = re.compile(rf".{{24}}[{IDEOGRAPHS}，、]")
+"""The end of a line that stops within a sentence, and is too long for a byline."""
+_INDENTS = str.maketrans({"\t": "    ", "\u3000": "\n"})
+"""An ideographic space indents nothing but a new paragraph, so it counts as a blank line."""
 _WIDEST_WRAP = 135
 
 
@@ -22,7 +28,7 @@ def paragraph_starts(text: str) -> list[int]:
     if not found:
         return []
     joints = [
-        (start, line, following, _BREAK.split(text[before + len(line) : start].replace("\t", "    ")))
+        (start, line, following, _BREAK.split(text[before + len(line) : start].translate(_INDENTS)))
         for (before, line), (start, following) in pairwise(found)
     ]
     margins = Counter(len(gap[-1]) for _, line, following, gap in joints if _runs_on(line, following))
@@ -48,6 +54,8 @@ def paragraph_starts(text: str) -> list[int]:
 
 
 def _runs_on(line: str, following: str) -> bool:
+    if _UNSPACED_WRAP.fullmatch(line[-25:]):
+        return True
     return following[0].islower() and not _SENTENCE_END.search(line[-8:])
 
 

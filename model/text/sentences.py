@@ -6,6 +6,8 @@ from typing import Any
 
 from nltk.tokenize.punkt import _ORTHO_LC, PunktParameters, PunktSentenceTokenizer, PunktTrainer
 
+from model.text.scripts import UNSPACED
+
 
 class SentenceSplitter:
     def __init__(self, parameters: dict[str, Any]) -> None:
@@ -20,7 +22,7 @@ class SentenceSplitter:
     @classmethod
     def train(cls, texts: Iterable[str]) -> "SentenceSplitter":
         trainer = PunktTrainer()
-        trainer.train("\n\n".join(texts))
+        trainer.train(UNSPACED.sub(" ", "\n\n".join(texts)))  # It would keep whole unspaced clauses as words.
         punkt = trainer.get_params()
         return cls(
             {

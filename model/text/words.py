@@ -7,16 +7,18 @@ from itertools import chain
 
 import numpy as np
 
-from model.text.marks import FILLER, find_marks
+from model.text.marks import FILLER, Marks, find_marks
 from model.text.paragraphs import paragraph_starts
+from model.text.scripts import IDEOGRAPHS
 from model.text.sentences import SentenceSplitter
 
 _SPACE = re.compile(r"[^\S ]|[\x00-\x1f\x7f-\x9f\u200b-\u200f\u2060\ufeff]")
-_PLAIN = {'"': "“”„‟«»＂″", "'": "‘’‚‛`´′", "\ufffd": "".join(map(chr, range(0xD800, 0xE000)))}
+_PLAIN = {'"': "“”„‟«»＂″「」｢｣〝〞", "'": "‘’‚‛`´′『』", "\ufffd": "".join(map(chr, range(0xD800, 0xE000)))}
 _WORD = re.compile(
-    r" *+(?:[^\W\u3400-\u9fff][^\W\u3400-\u9fff]{0,23}+"
+    rf" *+(?:[^\W{IDEOGRAPHS}][^\W{IDEOGRAPHS}]{{0,23}}+"
     rf"|(?<=\w)'(?i:s|t|d|m|re|ve|ll)\b|[\"']{FILLER}|-{{2,3}}|\.{{3}}|[^ ])"
 )
+_FULL_STOP = re.compile(r"[。！？][。！？）]*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +89,7 @@ def split_words(text: str, sentences: SentenceSplitter) -> Words:
     # The space in front makes the first word look like any other. Offsets are one too high until the end.
     plain = f" {plain_text(text)} "
     paragraphs = [1, *(start + 1 for start in paragraph_starts(text)[1:])]
-    marks = find_marks(plain, paragraphs)
+    marks = find_marks(plain, f" {text} ", paragraphs)
     codes = _encode(plain).copy()
     codes[marks.outer], codes[marks.inner] = ord('"'), ord("'")
     plain = _decode(codes).rstrip(" ")
@@ -104,6 +106,16 @@ def split_words(text: str, sentences: SentenceSplitter) -> Words:
         return flagged[:-1]
 
     quoted = np.searchsorted(np.ravel(marks.quoted), starts, "right") % 2 == 1
-    opens_sentence = flags(paragraphs + sentences.starts(plain.replace(FILLER, '"')))
+    opens_sentence = flags(paragraphs + sentences.starts(plain.replace(FILLER, '"')) + _after_full_stops(plain, marks))
     lexical = np.strings.isalnum(codes[starts].view("<U1"))
     return Words(forms, starts - 1, ends - 1, flags(paragraphs), opens_sentence, quoted, lexical)
+
+
+def _after_full_stops(plain: str, marks: Marks) -> list[int]:
+    """Punkt needs a space after a sentence. A full-width stop has none, and keeps the closing marks that follow it."""
+    ends = [stop.end() for stop in _FULL_STOP.finditer(plain)]
+    if not ends:
+        return ends
+    closing = {end for _, end in marks.quoted if plain[end : end + 1] == '"'}
+    ends = [end + (plain[end : end + 2] == "'\"") for end in ends]
+    return [end + (end in closing) for end in ends]

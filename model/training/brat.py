@@ -1,6 +1,7 @@
 """Read brat standoff folders, PolNeAR's layout among them."""
 
 import logging
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -66,7 +67,9 @@ def _read_article(path: Path, labels: Path, mismatches: list[str]) -> LabelledAr
             entities[name] = _ROLE_NAMES.get(kind.lower()), spans
             found = " ".join(text[start:end] for start, end in spans)
             if entities[name][0] and (not found or (written is not None and found.split() != written.split())):
-                mismatches.append(f"{place}: offsets {offsets} hold {found[:40]!r}, not {(written or '')[:40]!r}")
+                at = max(0, len(os.path.commonprefix([found, written or ""])) - 15)  # noqa: RUF071
+                held, given = (f"{'...' * bool(at)}{words[at : at + 40]}" for words in (found, written or ""))
+                mismatches.append(f"{place}: offsets {offsets} hold {held!r}, not {given!r}")
                 mismatched.add(name)
         elif link := _LINK.match(line):
             links.append((place, re.findall(r":(T\d+)", link.group(1))))

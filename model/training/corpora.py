@@ -1,7 +1,8 @@
 """Read labelled articles: brat folders, the CofeNet paper's token lines, and lines of text with spans."""
 
 import json
-from collections.abc import Iterator, Sequence
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -26,19 +27,20 @@ def find_split(path: Path, split: str) -> Path | None:
     return next((entry for entry in entries if entry.stem.lower() in _SPLITS[split]), None)
 
 
-def read_corpora(paths: Sequence[Path]) -> list[LabelledArticle]:
+def read_corpora(paths: Sequence[Path], texts: Mapping[str, str] | None = None) -> list[LabelledArticle]:
+    """`texts` holds, by id, the articles of labels that come without their text."""
     articles = []
     for path in paths:
         if not path.exists():
             raise QuotemillError(f"{path} does not exist")
-        found = list(read_brat(path) if path.is_dir() else _read_lines(path))
+        found = list(read_brat(path) if path.is_dir() else _read_lines(path, texts or {}))
         if not found:
             raise QuotemillError(f"{path} holds no labelled article (brat .ann files, or JSON Lines)")
         articles += [article if article.linked else _link_nearest(article) for article in found]
     return articles
 
 
-def _read_lines(path: Path) -> Iterator[LabelledArticle]:
+def _read_lines(path: Path, texts: Mapping[str, str]) -> Iterator[LabelledArticle]:
     for number, line in enumerate(read_text(path).split("\n"), 1):
         if not line.strip():
             continue
@@ -51,10 +53,20 @@ def _read_lines(path: Path) -> Iterator[LabelledArticle]:
                 yield _from_tokens(name, record["tokens"], record["labels"])
             elif "text" in record and "quotes" in record:
                 yield _from_spans(name, record)
+            elif "id" in record and "quotes" in record:
+                yield _from_spans(name, record | {"text": _text_of(name, record.get("crc32"), texts)})
             else:
                 raise ValueError(f"expected tokens and labels, or text and quotes; found {', '.join(record)}")
         except (ValueError, TypeError, AttributeError) as error:
             raise QuotemillError(f"{path}, line {number}: {error}") from error
+
+
+def _text_of(name: str, checksum: int | None, texts: Mapping[str, str]) -> str:
+    if name not in texts:
+        raise ValueError(f"the labels of {name} come without a text: give the archive that holds it with --texts")
+    if checksum not in (None, zlib.crc32(texts[name].encode())):
+        raise ValueError(f"the text of {name} is not the one that was labelled: its CRC-32 differs")
+    return texts[name]
 
 
 def _from_spans(name: str, record: dict[str, Any]) -> LabelledArticle:

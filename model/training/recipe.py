@@ -27,6 +27,8 @@ class TrainingConfig:
     """The lowest layers of the encoder, which are trained in the first epoch only."""
     former_labels: tuple[float, ...] = (0.5, 0.4, 0.1)
     """The weight in the loss of true, predicted and random former labels."""
+    transitions: str = "zero"
+    """Where a CRF's transitions start: at `zero`, at `random`, or at the training set's `prior`."""
     restyled: float = 0.1
     """The share of articles that lose their paragraph breaks, and the share that lose some quotation marks."""
     composed: float = 0.0
@@ -39,6 +41,8 @@ class TrainingConfig:
     """The same for its feed-forward units."""
     relu: bool = False
     """While pruning, change the feed-forward activation to ReLU, which is cheaper than GELU."""
+    trim_vocabulary: bool = False
+    """Drop the subwords that no training text uses."""
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -46,6 +50,8 @@ class TrainingConfig:
             raise ValueError("epochs and batch_tokens must be at least 1")
         if len(self.former_labels) != 3 or abs(sum(self.former_labels) - 1) > 1e-6:
             raise ValueError("former_labels must be three shares that add up to 1")
+        if self.transitions not in ("zero", "random", "prior"):
+            raise ValueError(f"transitions is {self.transitions!r}, not zero, random or prior")
         if not 0 <= self.dropout < 1:
             raise ValueError("dropout must be at least 0 and under 1")
         if not (0 < self.kept_heads <= 1 and 0 < self.kept_feed_forward <= 1):

@@ -3,7 +3,7 @@
 import random
 import re
 
-_MARK = re.compile('["“”]')
+_MARK = re.compile('["“”「」]')
 
 
 def restyle(text: str, share: float, chance: random.Random) -> str:

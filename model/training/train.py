@@ -5,8 +5,9 @@ import logging
 import random
 import shutil
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 import torch
@@ -26,6 +27,7 @@ from model.network.encoders import pretrained_encoder
 from model.network.storage import load_network, save_network
 from model.progress import Progress, silent
 from model.quotation import LabelledArticle
+from model.schemes import SCHEMES
 from model.tagger import Tagger
 from model.text.sentences import SentenceSplitter
 from model.text.subwords import Vocabulary
@@ -42,6 +44,8 @@ from model.training.pruning import prune
 from model.training.recipe import Recipe
 from model.training.restyle import restyle
 from model.training.teaching import teach
+from model.training.transitions import start_transitions
+from model.training.vocabulary import trim_vocabulary
 
 log = logging.getLogger(__name__)
 
@@ -78,6 +82,12 @@ def train(course: Course, output: Path, device: str = "auto", progress: Progress
     for name, articles in (("training", course.train), ("dev", course.dev)):
         if not any(triplet.content for article in articles for triplet in article.triplets):
             raise QuotemillError(f"the {name} articles hold no quotation")
+    scheme = SCHEMES[course.recipe.model.scheme]
+
+    def learnable(articles: Sequence[LabelledArticle]) -> list[LabelledArticle]:
+        return [replace(each, triplets=tuple(map(scheme.learnable, each.triplets))) for each in articles]
+
+    course = replace(course, train=learnable(course.train), dev=learnable(course.dev))
     chosen = choose_device(device)
     torch.manual_seed(config.seed)
     network, vocabulary, sentences = _starting_point(course)
@@ -85,7 +95,7 @@ def train(course: Course, output: Path, device: str = "auto", progress: Progress
 
     def lesson(article: LabelledArticle, text: str) -> Lesson:
         words = split_words(text, sentences)
-        return Lesson(words, label_words(words, article.triplets))
+        return Lesson(words, scheme.from_bio(label_words(words, article.triplets)))
 
     def labelled(seed: int) -> list[tuple[LabelledArticle, Lesson]]:
         chance = random.Random(seed)
@@ -102,6 +112,10 @@ def train(course: Course, output: Path, device: str = "auto", progress: Progress
         return taught + [each for seed in seeds for _, each in labelled(seed)]
 
     articles, lessons = zip(*labelled(config.seed), strict=True)
+    if config.trim_vocabulary:
+        vocabulary = trim_vocabulary(network, vocabulary, (each.words for each in (*taught, *lessons)))
+    if not course.start:
+        start_transitions(network, config.transitions, lessons)
     samples = deal(lessons, vocabulary, network.config.window, config.batch_tokens, config.seed)
     if config.prunes:
         log.info("Pruning the encoder")
@@ -132,9 +146,12 @@ def train(course: Course, output: Path, device: str = "auto", progress: Progress
 
 def _starting_point(course: Course) -> tuple[CofeNet, Vocabulary, SentenceSplitter]:
     config, start = course.recipe.model, course.start
-    if course.teacher and course.teacher.checkpoint.config.histories != config.histories:
-        raise QuotemillError("the student's table must have the teacher's shape: give both the same k")
-    if course.teacher and "crf" in (config.head, course.teacher.checkpoint.config.head):
+    teacher = course.teacher and course.teacher.checkpoint.config
+    if teacher and teacher.language != config.language:
+        raise QuotemillError(f"the teacher's language is {teacher.language}, and the student's {config.language}")
+    if teacher and (teacher.histories, teacher.scheme) != (config.histories, config.scheme):
+        raise QuotemillError("the student's table must have the teacher's shape: give both the same k and scheme")
+    if teacher and "crf" in (config.head, teacher.head):
         raise QuotemillError("a CRF has no per-word probabilities to distil: use the cofe or softmax head")
     if start:
         network = load_network(start)
@@ -162,15 +179,18 @@ def _claim_work_folder(output: Path, fingerprint: str) -> Path:
 
 
 def _span_f1(network: CofeNet, vocabulary: Vocabulary, dev: Sequence[Lesson]) -> float:
-    """Exact span F1, averaged over the roles."""
+    """Exact span F1, averaged over the roles that are labelled."""
     windows = [window for each in dev for window in cut_windows(each.words, vocabulary, network.config.window)]
     first = np.concatenate([each.words.opens_paragraph for each in dev])
-    wanted = spans_of(np.concatenate([each.labels for each in dev]), first)
-    found = spans_of(viterbi(np.concatenate(TorchEngine(network).tables(windows)), first), first)
+    answers = viterbi(np.concatenate(TorchEngine(network).tables(windows)), first)
+    wanted, found = (
+        spans_of(SCHEMES[network.config.scheme].to_bio(labels, first), first)
+        for labels in (np.concatenate([each.labels for each in dev]), answers)
+    )
     tallies = [Tally() for _ in ROLES]
     for role, tally in enumerate(tallies):
         tally.add(*(map(tuple, spans[spans[:, 0] == role].tolist()) for spans in (wanted, found)))
-    return sum(tally.f1 for tally in tallies) / len(tallies)
+    return fmean(tally.f1 for tally in tallies if tally.wanted)
 
 
 def _calibrate(course: Course, folder: Path, device: str) -> Scores:

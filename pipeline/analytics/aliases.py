@@ -2,7 +2,7 @@
 
 import pyarrow as pa
 
-from model.analysis import speaker_key
+from model.analysis.keys import speaker_key
 from model.errors import UsageError
 from transforms.parts import read_table
 from transforms.schemas import ALIASES, to_parquet

@@ -77,6 +77,7 @@ function show(quote) {
     return [before, make("mark", role, cut(text, start, end))];
   });
   byId("text").replaceChildren(...pieces, cut(text, at));
+  byId("text").lang = byId("title").lang = article.language;
   byId("title").textContent = article.title ?? "Untitled";
   byId("origin").textContent = [article.outlet, article.day, article.url].filter(Boolean).join(" · ");
   byId("article").showModal();
@@ -95,6 +96,7 @@ function list(count = PAGE) {
   const rows = matching.slice(0, count).map((quote) => {
     const facts = [quote.outlet, quote.article.day, quote.kind, quote.asserted ? "" : "not asserted", quote.confidence.toFixed(2)];
     const said = make("span", "", make("b", "", quote.speaker ?? quote.source), " ", make("i", "", quote.cue), " ", quote.content);
+    said.lang = quote.article.language;
     const row = make("button", "quote", said, make("span", "faint", facts.filter(Boolean).join(" · ")));
     row.addEventListener("click", () => show(quote));
     return row;

@@ -10,7 +10,7 @@ from typing import Any
 
 import duckdb
 
-from model.analysis import speaker_key
+from model.analysis.keys import speaker_key
 
 TOP = 500
 """Speakers and outlets listed."""
@@ -88,7 +88,8 @@ def _sample(connection: duckdb.DuckDBPyConnection) -> list[dict[str, Any]]:
                         ORDER BY content_spans[1].start) AS quotes
             FROM (FROM quotes SEMI JOIN sampled USING (article_id)) q JOIN chosen c USING (quote_id)
             GROUP BY q.article_id)
-        SELECT {title: a.title, url: a.url, outlet: l.outlet, day: l.day, text: a.text, quotes: l.quotes}
+        SELECT {title: a.title, url: a.url, outlet: l.outlet, day: l.day, language: a.language, text: a.text,
+                quotes: l.quotes}
         FROM sampled JOIN listed l USING (article_id) JOIN articles a USING (article_id) ORDER BY turn"""
     )
     articles, room = [], SAMPLE_BYTES

@@ -71,5 +71,5 @@ FROM current_quotes WHERE speaker_id IS NOT NULL AND (asserted OR negated) GROUP
 
 CREATE VIEW coverage AS
 SELECT outlet, published_at::DATE AS day, count(*) AS articles,
-       sum(len(regexp_extract_all(text, '[^\s\pZ]+')))::BIGINT AS words
+       sum(len(regexp_extract_all(text, '\p{Han}|[^\s\pZ\p{Han}\x{3001}-\x{303F}！（），：；？]+')))::BIGINT AS words
 FROM current_articles WHERE tagged GROUP BY ALL;

@@ -1,31 +1,14 @@
 """The rules are given fictional quotations, marked as: [source] <cue> {content}."""
 
-import re
 
 import pytest
 
-from model.analysis import analyse, content_key, speaker_key
-from model.quotation import Quotation
+from model.analysis.keys import content_key, speaker_key
 
 
 @pytest.fixture(scope="module")
-def analysed(tagger):
-    def run(marked):
-        """The analysis of the last quotation. Each line holds one at most."""
-        text, quotations = "", []
-        for line in marked.split("\n"):
-            roles, start = {"[": [], "<": [], "{": []}, len(text)
-            for piece in re.split(r"([\[<{].*?[\]>}])", line):
-                if piece[:1] in roles:
-                    roles[piece[0]].append((len(text), len(text) + len(piece) - 2))
-                text += piece[1:-1] if piece[:1] in roles else piece
-            if roles["{"]:
-                spans = map(tuple, roles.values())
-                quotations.append(Quotation(*spans, context=(start, len(text)), kind="direct", confidence=1))
-            text += "\n\n"
-        return analyse(tagger.segment(text), quotations, tagger.lexicon)[-1].analysis
-
-    return run
+def analysed(analysing, tagger):
+    return analysing(tagger.analyst)
 
 
 SAID = "<said> {it was over}."

@@ -1,4 +1,5 @@
 import random
+import zlib
 
 import pytest
 
@@ -107,3 +108,12 @@ def test_a_bundled_recipe_can_be_read_and_changed(path):
 def test_a_wrong_setting_is_named(change, complaint):
     with pytest.raises(QuotemillError, match=complaint):
         read_recipe("small", [change])
+
+
+def test_labels_without_a_text_take_it_from_an_archive(tmp_path, write_jsonl):
+    labels = write_jsonl(tmp_path / "a.jsonl", [{"id": "a", "crc32": zlib.crc32(TEXT.encode()), "quotes": []}])
+    assert read_corpora([labels], {"a": TEXT})[0].text == TEXT
+    with pytest.raises(QuotemillError, match=r"a\.jsonl, line 1: .* --texts"):
+        read_corpora([labels])
+    with pytest.raises(QuotemillError, match="not the one that was labelled"):
+        read_corpora([labels], {"a": f" {TEXT}"})

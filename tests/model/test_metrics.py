@@ -22,6 +22,7 @@ def test_figures_on_a_worked_example():
     assert f1 == {
         **{"source_exact": 67, "source_begin": 67, "cue_exact": 100, "cue_begin": 100},
         **{"content_exact": 50, "content_begin": 100, "triplet": 0, "usable": 50},
+        **{"source_partial": 67, "cue_partial": 100, "content_partial": 75},
     }
     assert scores.jaccard("content") == pytest.approx(87.5)
     assert scores.calibration_error == pytest.approx(0.2)

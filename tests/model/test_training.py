@@ -13,12 +13,14 @@ from model.network.cofenet import CofeNet
 from model.network.encoders import pretrained_encoder
 from model.tagger import Tagger
 from model.text.subwords import Vocabulary
-from model.text.windows import pad
+from model.text.windows import cut_windows, pad
 from model.training.corpora import read_corpora
 from model.training.lessons import Lesson, deal, label_words
 from model.training.pruning import prune
 from model.training.recipe import Recipe, TrainingConfig
 from model.training.train import Course, train
+from model.training.transitions import start_transitions
+from model.training.vocabulary import trim_vocabulary
 
 
 @pytest.fixture(scope="module")
@@ -94,3 +96,35 @@ def test_pruning_shrinks_the_layers_and_keeps_their_states(course, tagger):
     prune(network, batches, TrainingConfig(kept_heads=0.5, kept_feed_forward=0.75, relu=True))
     assert np.sum(encoder.describe()["layer_sizes"], 0).tolist() == [32, 192]
     assert (network.eval().word_states(*inputs) - before).abs().mean() < 0.01
+
+
+def test_the_second_papers_crf_gives_rows_with_no_cue(course, tmp_path):
+    course = with_model(course, scheme="sbieo", head="crf", layers=1)
+    training = replace(course.recipe.training, transitions="prior")
+    scores = train(replace(course, recipe=replace(course.recipe, training=training)), tmp_path / "new")
+    assert report.figures(scores)["triplet"]["f1"] > 80
+    tagger = Tagger.load(tmp_path / "new")
+    assert tagger.checkpoint.encoder["num_hidden_layers"] == 1
+    assert next(tagger.tag(["Bo Lind said the port is shut."]))[0].roles == (((0, 7),), (), ((13, 29),))
+
+
+def test_a_prior_is_the_share_of_each_label_after_each(course, tagger):
+    config = replace(course.recipe.model, head="crf")
+    network = CofeNet(pretrained_encoder(config)[0], config)
+    start_transitions(network, "prior", [Lesson(tagger.segment("a b c d e"), np.array([0, 0, 0, 0, 5]))])
+    assert network.head.transitions[0].exp().tolist() == pytest.approx(np.array([4, 1, 1, 1, 1, 2, 1]) / 11)
+
+
+def test_a_trimmed_vocabulary_reads_its_texts_as_before(course, tagger):
+    network = CofeNet(pretrained_encoder(course.recipe.model)[0], course.recipe.model).eval()
+    network.encoder.transformer.resize_token_embeddings(tagger.vocabulary.tokenizer.get_vocab_size(), None, False)
+    words = tagger.segment("Harbourmasters said 中 is unspeakable.")
+
+    def table(vocabulary):
+        return network(*map(torch.from_numpy, pad(list(cut_windows(words, vocabulary, 64)))))
+
+    before = table(tagger.vocabulary)
+    trimmed = trim_vocabulary(network, tagger.vocabulary, [words])
+    assert network.encoder.embedding.num_embeddings == trimmed.tokenizer.get_vocab_size() < 300
+    assert torch.equal(table(trimmed), before)
+    assert trimmed.tokenizer.encode("new").tokens == ["[CLS]", "n", "##e", "##w", "[SEP]"]

@@ -133,6 +133,10 @@ def test_the_file_or_the_option_settles_day_and_month(read):
         ("Der Bürgermeister sagte am Montag, die Brücke werde bis zum Sommer gesperrt bleiben.", "de"),
         ("Le maire a déclaré lundi que le pont resterait fermé jusqu’à l’été.", "fr"),
         ("市长星期一表示，大桥将一直封闭到夏天。", "zh"),
+        ("市長：暫不開放", "zh"),
+        ("Apple CEO Tim Cook表示，iPhone 15的销量好于预期。", "zh"),
+        ("市長は月曜日、橋は夏まで閉鎖されると述べた。", "ja"),
+        ("The mayor said that 安全第一 is the rule.", "en"),
     ],
 )
 def test_language_is_detected(read, text, language):

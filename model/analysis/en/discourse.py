@@ -5,8 +5,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from model.analysis.cast import Cast, Figure
-from model.analysis.names import Name
+from model.analysis.en.cast import Cast, Figure
+from model.analysis.en.names import Name
 from model.quotation import Span
 from model.text.words import Words
 

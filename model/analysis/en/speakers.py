@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from model.analysis.cast import Cast
-from model.analysis.discourse import Discourse, Speaker
-from model.analysis.lexicon import Lexicon
-from model.analysis.names import Name, find_names
+from model.analysis.en.cast import Cast
+from model.analysis.en.discourse import Discourse, Speaker
+from model.analysis.en.lexicon import Lexicon
+from model.analysis.en.names import Name, find_names
 from model.quotation import Quotation, Span
 from model.text.words import Words
 

@@ -1,28 +1,17 @@
-"""A language's word lists, from `<language>.toml` beside this file."""
+"""The word lists of `words.toml`, and the base forms of words."""
 
-import tomllib
 from functools import lru_cache
-from pathlib import Path
 
-CUE_CLASSES = ("speech", "support", "oppose", "question", "belief", "feeling", "intent", "evidence")
+from model.analysis.terms import read_word_lists
 
 _ENDINGS = (("ies", "y"), ("ied", "y"), ("s", ""), ("es", ""), ("d", ""), ("ed", ""), ("ing", "e"), ("ing", ""))
-
-
-class WordLists:
-    def __init__(self, table: dict[str, str]) -> None:
-        self.__dict__.update({name: frozenset(words.split()) for name, words in table.items()})
-
-    def __getattr__(self, name: str) -> frozenset[str]:
-        raise AttributeError(name)
 
 
 class Lexicon:
     """`common` holds the words that the checkpoint's training text had in lower case."""
 
-    def __init__(self, path: Path, common: frozenset[str]) -> None:
-        tables = tomllib.loads(path.read_text("utf-8"))
-        self.names, self.sources, self.cues = (WordLists(tables[name]) for name in ("names", "sources", "cues"))
+    def __init__(self, common: frozenset[str]) -> None:
+        self.names, self.sources, self.cues = read_word_lists(__file__)
         self.common = common
         self.titles = self.names.titles | self.names.male_titles | self.names.female_titles | self.names.honorifics
         self.given = self.names.male | self.names.female
@@ -31,14 +20,9 @@ class Lexicon:
         self.nouns = self.people | self.sources.documents | self.sources.bodies
         self.not_names = self.common - self.given - self.names.organisations
         self.spelled_out = dict(pair.split(":") for pair in self.names.spelled_out)
-        self.cue_class = {word: name for name in reversed(CUE_CLASSES) for word in getattr(self.cues, name)}
+        self.cue_class = self.cues.cue_classes()
         self._irregular = dict(pair.split(":") for pair in self.cues.irregular)
         self.lemma = lru_cache(20_000)(self._lemma)
-
-    @classmethod
-    def of(cls, language: str, common: frozenset[str]) -> "Lexicon | None":
-        paths = {path.stem: path for path in Path(__file__).parent.glob("*.toml")}
-        return cls(paths[language], common) if language in paths else None
 
     def singular(self, noun: str) -> str:
         """Of a noun that the lists know. Any other stays as it is."""

@@ -1,9 +1,9 @@
 """What a cue says about its content: the kind of act, and whether the speaker really put the words forward."""
 
 import re
-from typing import NamedTuple
 
-from model.analysis.lexicon import Lexicon
+from model.analysis.en.lexicon import Lexicon
+from model.analysis.terms import ASSERTING, Cue
 from model.quotation import Quotation
 
 _WORD = re.compile(r"'?[^\W\d_]+")
@@ -13,17 +13,10 @@ _REACH = 60
 """Characters before a quotation's source or cue in which a negation or a condition is looked for."""
 
 
-class Cue(NamedTuple):
-    lemma: str | None
-    kind: str
-    negated: bool
-    asserted: bool
-
-
 def read_cue(text: str, quotation: Quotation, lexicon: Lexicon) -> Cue:
     is_asked = all(_ONE_QUESTION.fullmatch(text, *span) for span in quotation.content)
     if not quotation.cue:
-        return Cue(None, "question" if is_asked else "speech", negated=False, asserted=not is_asked)
+        return Cue.absent(is_asked=is_asked)
     lists, (start, end) = lexicon.cues, quotation.cue[0]
     words = _WORD.findall(text[start:end].lower())
     at, lemma = _head(words, lexicon)
@@ -52,7 +45,7 @@ def read_cue(text: str, quotation: Quotation, lexicon: Lexicon) -> Cue:
     ]
     is_unreal = any(word in lists.unreal for word in (*governing, *outside[-1:]))
     is_question = quotation.content[-1][1] < quotation.context[1] and text[quotation.context[1] - 1] == "?"
-    asserted = kind in lists.asserting and not (any(denials) or is_unreal or is_question)
+    asserted = kind in ASSERTING and not (any(denials) or is_unreal or is_question)
     return Cue(lemma, kind, negated=sum(denials) % 2 == 1, asserted=asserted)
 
 

@@ -1,6 +1,5 @@
 """The rules are given fictional quotations, marked as: [source] <cue> {content}."""
 
-
 import pytest
 
 from model.analysis.keys import content_key, speaker_key

@@ -2,15 +2,14 @@
 
 import re
 
-from model.analysis.zh.lexicon import SOURCES, any_of, ending, opening
+from model.analysis.zh.lexicon import DETERMINERS, ORGANISATIONS, SOURCES, any_of, ending, opening
 from model.quotation import Span
 
 _TITLE = re.compile(r"《([^《》]{1,30})》")
 _ISSUED = re.compile(
     rf"(?:\d+[月日]|最新|今[天日]|昨[天日]|日前|近日|发布|公布|提供|披露|发表|官方|的|在|一[份项篇]).*|{any_of(SOURCES.documents)}+$"
 )
-_KINDS = SOURCES.bodies | SOURCES.media
-_SEVERAL = re.compile(rf"、|{any_of(_KINDS)}(?:和|与|以?及)|某|一些")
+_SEVERAL = re.compile(rf"、|{any_of(ORGANISATIONS)}(?:和|与|以?及)|某|一些")
 
 
 def body_in(text: str, start: int, end: int) -> Span | None:
@@ -29,14 +28,9 @@ def body_in(text: str, start: int, end: int) -> Span | None:
     name = text[start:end].strip('"')
     if name in SOURCES.unique:
         return start, end
-    if (
-        _SEVERAL.search(name)
-        or name in SOURCES.generic
-        or name in _KINDS
-        or opening(name, SOURCES.definite | SOURCES.indefinite)
-    ):
+    if _SEVERAL.search(name) or name in SOURCES.generic or name in ORGANISATIONS or opening(name, DETERMINERS):
         return None
-    if not (ending(name, _KINDS) or (name.isascii() and name[:1].isupper())) or len(name) < 2:
+    if not (ending(name, ORGANISATIONS) or (name.isascii() and name[:1].isupper())) or len(name) < 2:
         return None
     place = opening(name, SOURCES.places)
     return start + len(place) * text.startswith('"', start + len(place)), end

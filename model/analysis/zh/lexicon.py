@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from model.analysis.terms import read_word_lists
 
 NAMES, SOURCES, CUES = read_word_lists(__file__)
+ORGANISATIONS = SOURCES.bodies | SOURCES.media
+DETERMINERS = SOURCES.definite | SOURCES.indefinite
 
 _LONGEST = 6
 

@@ -16,6 +16,7 @@ _TRANSCRIBED = re.compile(rf"{_FOREIGN}{{2,9}}(?:{_DOT}(?:{_FOREIGN}{{1,9}}|[A-Z
 _DOTTED = re.compile(rf"(?<={_FOREIGN}){_DOT}(?={_FOREIGN})")
 _DOTTED_END = re.compile(rf"(?:{_DOT}{_FOREIGN}{{1,9}}){{1,3}}")
 _TITLED = re.compile(rf"{any_of(NAMES.titles)}\"?(?=({_NATIVE.pattern}))")
+_NOT_PEOPLE = SOURCES.bodies | SOURCES.media | NAMES.regions
 _INTRODUCING = NAMES.titles | SOURCES.unnamed | {"的", "名叫", "长", "师", "官", "家", "之子"}
 _NOUNS = frozenset(
     word
@@ -65,7 +66,7 @@ def name_ending(text: str, start: int, end: int) -> Name | None:
 def name_before_title(text: str, start: int, end: int, title: int) -> Name | None:
     """As in 王立民总理, where the title starts at `title`. Most of what stands there is the name of a place or body."""
     name = name_ending(text, start, title) if title - start > 1 else None
-    if not name or ending(word := text[slice(*name.span)], SOURCES.bodies | SOURCES.media | NAMES.regions):
+    if not name or ending(word := text[slice(*name.span)], _NOT_PEOPLE):
         return None
     is_in_full = _is_native(word) and len(word) == 3
     is_likely = (_is_native(word) or len(word) > 2) and text[title:end] in NAMES.after_names

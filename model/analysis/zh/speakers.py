@@ -1,13 +1,13 @@
 """Resolve each quotation's source to the fullest name that the article gives it, or to none."""
 
 import re
-from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from model.analysis.terms import Who
 from model.analysis.zh.bodies import body_in
-from model.analysis.zh.lexicon import NAMES, SOURCES, any_of, ending, opening
+from model.analysis.zh.discourse import LONGEST_SOURCE, REACH, Discourse
+from model.analysis.zh.lexicon import DETERMINERS, NAMES, ORGANISATIONS, SOURCES, any_of, ending, opening
 from model.analysis.zh.names import Name, dotted_names, name_before_title, name_ending, titled_names
 from model.quotation import Quotation, Span
 from model.text.scripts import simplified
@@ -19,9 +19,11 @@ _BY_SURNAME = re.compile(
     rf"|{any_of(NAMES.honorifics)})$|{any_of(NAMES.familiar)}(?P<familiar>{any_of(NAMES.surnames)})$"
 )
 _AND = re.compile("[、和与及]")
-_LONGEST_SOURCE = 60
-_REACH = 1500
-"""Characters before a pronoun or a role in which what it refers to is looked for."""
+_AFTER_NAMES = NAMES.titles | NAMES.after_names
+_BEFORE_SURNAMES = NAMES.titles | {"的"}
+_PERSONAL_PRONOUNS = SOURCES.pronouns - SOURCES.unnamed
+_ROLES = NAMES.titles | SOURCES.unnamed
+_THINGS = SOURCES.bodies | SOURCES.documents
 
 
 class Speakers:
@@ -29,39 +31,32 @@ class Speakers:
 
     def __init__(self, text: str, written: str, words: Words, quotations: Sequence[Quotation]) -> None:
         self.text, self.written = text, written
-        self._sentences = words.starts[words.opens_sentence].tolist()
-        self._contents = sorted(span for each in quotations for span in each.content)
+        self._discourse = Discourse(text, words, quotations)
         self._in_full = dotted_names(text)
         sources = sorted({span for quotation in quotations for span in quotation.source})
         phrases = [self._trimmed(*span) for span in sources]
 
-        self.people: dict[str, Who] = {}
+        self.people = self._discourse.people
         self._by_surname: dict[str, list[Who]] = defaultdict(list)
         spoken = [self._name_in(*phrase) for phrase in phrases]
         for mention in (*filter(None, spoken), *titled_names(text)):
             self._introduce(mention)
 
-        self._starts: list[int] = []
-        self._earlier: list[Who] = []
         for (start, _), phrase, name in zip(sources, phrases, spoken, strict=True):
-            who = self.people[text[slice(*name.span)]] if name else self._resolve(*phrase)
-            self._starts.append(start)
-            self._earlier.append(who)
+            self._discourse.add(start, self.people[text[slice(*name.span)]] if name else self._resolve(*phrase))
 
     def of(self, quotation: Quotation) -> Who:
-        if quotation.source:
-            return self._earlier[bisect_left(self._starts, quotation.source[0][0])]
-        return Who()
+        return self._discourse.speaker_at(quotation.source[0][0]) if quotation.source else Who()
 
     def _trimmed(self, start: int, end: int) -> Span:
-        start = max(start, end - _LONGEST_SOURCE)
+        start = max(start, end - LONGEST_SOURCE)
         trailing = _TRAILING.search(self.text, start + 1, end)
         return start, trailing.start() if trailing else end
 
     def _name_in(self, start: int, end: int) -> Name | None:
         """The one person whom the phrase names in full, before a title or after it."""
         phrase = self.text[start:end]
-        if title := ending(phrase, NAMES.titles | NAMES.after_names):
+        if title := ending(phrase, _AFTER_NAMES):
             return name_before_title(self.text, start, end, end - len(title) - phrase.endswith(f"副{title}"))
         by_surname = _BY_SURNAME.search(phrase)
         if by_surname and (by_surname[0][-1] == "某" or by_surname.start() == 0 or len(by_surname[0]) > 2):
@@ -82,8 +77,8 @@ class Speakers:
 
     def _resolve(self, start: int, end: int) -> Who:
         phrase = self.text[start:end]
-        if phrase in SOURCES.pronouns - SOURCES.unnamed or phrase.endswith(("的他", "的她")):
-            return self._antecedent(start)
+        if phrase in _PERSONAL_PRONOUNS or phrase.endswith(("的他", "的她")):
+            return self._discourse.antecedent(start)
         if len(phrase) == 1 and (namesakes := self._by_surname.get(phrase)):
             return namesakes[0] if len(namesakes) == 1 else self._latest(start, namesakes)
         if (short := _BY_SURNAME.search(self.text, start, end)) and (who := self._by_short_name(start, short)):
@@ -91,8 +86,8 @@ class Speakers:
         if known := next((phrase[-size:] for size in (4, 3, 2) if phrase[-size:] in self.people), None):
             return Who() if _AND.search(phrase[: -len(known)][-1:]) else self.people[known]
         bare = phrase.strip('"')
-        noun = ending(bare, NAMES.titles | SOURCES.unnamed)
-        if noun and len(noun) >= len(ending(bare, SOURCES.bodies | SOURCES.documents)):
+        noun = ending(bare, _ROLES)
+        if noun and len(noun) >= len(ending(bare, _THINGS)):
             return self._by_role(start, end, noun)
         if body := body_in(self.text, start, end):
             return self._organisation(body)
@@ -101,8 +96,8 @@ class Speakers:
     def _organisation(self, span: Span) -> Who:
         """An earlier speaker's name may be a fuller form: it has the same characters in order, and the same last."""
         name = self.text[slice(*span)].replace('"', "")
-        for _, who in self._before(span[0]):
-            fuller = self._simple(who.name) if who.kind == "organisation" else ""
+        for who in self._discourse.before(span[0]):
+            fuller = _simple(who.name) if who.kind == "organisation" else ""
             if fuller.endswith(name) or (len(name) <= 3 and re.search(f"{'.*?'.join(map(re.escape, name))}$", fuller)):
                 return who
         return Who("organisation", self.written[slice(*span)].replace('"', ""))
@@ -111,10 +106,10 @@ class Speakers:
         """For 王先生, 王总统 and 小王. A title alone does not show that what stands before it is a surname."""
         namesakes = self._by_surname.get(short["surname"] or short["familiar"], [])
         if title := short["title"]:
-            holders = [who for who in namesakes if title in self._simple(who.role)]
+            holders = [who for who in namesakes if title in _simple(who.role)]
             if len(holders) == 1 or (len(namesakes) == 1 and short.start() == start):
                 return (holders or namesakes)[0]
-            if short.start() > start and not ending(self.text[start : short.start()], NAMES.titles | {"的"}):
+            if short.start() > start and not ending(self.text[start : short.start()], _BEFORE_SURNAMES):
                 return None
         role = self.written[start : short.start()].rpartition("的")[2] or None
         return Who("person", self.written[slice(*short.span())], role, is_partial=True)
@@ -125,7 +120,7 @@ class Speakers:
         is_definite = bool(opening(phrase, SOURCES.definite))
         if is_definite or (noun in NAMES.titles and not opening(phrase, SOURCES.indefinite)):
             wanted = noun if is_definite else phrase
-            holders = (who for _, who in self._before(start) if self._simple(who.role).endswith(wanted))
+            holders = (who for who in self._discourse.before(start) if _simple(who.role).endswith(wanted))
             if is_definite and (latest := next(holders, None)):
                 return latest
             if len(named := {who for who in holders if who.name}) == 1 and ending(noun, NAMES.offices):
@@ -135,65 +130,31 @@ class Speakers:
     def _described(self, start: int, end: int) -> Who:
         """A document, a body that is not named here, or a short word that the article uses as a name."""
         phrase = self.text[start:end].strip('"')
-        kind = ending(phrase, SOURCES.bodies | SOURCES.media)
-        bodies = (who for _, who in self._before(start) if who.kind == "organisation" and who.name)
+        kind = ending(phrase, ORGANISATIONS)
+        bodies = (who for who in self._discourse.before(start) if who.kind == "organisation" and who.name)
         if phrase in SOURCES.reports:
-            outlet = next(bodies, Who())
-            is_outlet = ending(self._simple(outlet.name), SOURCES.media) or (outlet.name or "中").isascii()
-            return outlet if is_outlet else Who("document")
+            latest = next(bodies, Who())
+            is_outlet = latest.name and (latest.name.isascii() or ending(_simple(latest.name), SOURCES.media))
+            return latest if is_outlet else Who("document")
         if ending(phrase, SOURCES.documents) or phrase.endswith("》"):
             return Who("document")
         if kind:
             is_definite = phrase == kind or opening(phrase, SOURCES.definite)
-            fitting = (who for who in bodies if is_definite and self._simple(who.name).endswith(kind))
+            fitting = (who for who in bodies if is_definite and _simple(who.name).endswith(kind))
             return next(fitting, Who("organisation"))
         is_name = (
             phrase not in SOURCES.generic
             and 2 <= len(phrase) <= 6
-            and self.text.count(phrase, max(0, start - _REACH), end + _REACH) > 2
+            and self.text.count(phrase, max(0, start - REACH), end + REACH) > 2
         )
-        if is_name and not opening(phrase, SOURCES.definite | SOURCES.indefinite) and not _AND.search(phrase):
+        if is_name and not opening(phrase, DETERMINERS) and not _AND.search(phrase):
             return Who("unknown", self.written[start:end].replace('"', ""))
         return Who()
 
-    def _antecedent(self, at: int) -> Who:
-        """The latest person who spoke, unless another has opened a sentence of the reporter's since."""
-        spoke_at, speaker = next(
-            ((start, who) for start, who in self._before(at) if self._is_one_person(who)),
-            (max(0, at - _REACH), Who("person")),
-        )
-        for index in range(bisect_right(self._sentences, at) - 1, bisect_right(self._sentences, spoke_at - 1) - 1, -1):
-            start = self._sentences[index]
-            if start != spoke_at and not self._is_content(start) and (subject := self._subject(start, at)):
-                return subject
-        return speaker if speaker.kind != "unknown" else speaker._replace(kind="person")
-
-    def _is_one_person(self, who: Who) -> bool:
-        is_group = who.kind == "anonymous" and ending(self._simple(who.role), SOURCES.groups)
-        return who.kind in ("person", "anonymous", "unknown") and not is_group
-
-    def _subject(self, start: int, limit: int) -> Who | None:
-        """The person who opens a clause of the sentence, alone or after a title."""
-        end = min([limit, start + _LONGEST_SOURCE, *self._sentences[bisect_right(self._sentences, start) :][:1]])
-        for at in range(start, end):
-            word = next((self.text[at : at + n] for n in range(6, 1, -1) if self.text[at : at + n] in self.people), "")
-            if word:
-                is_first = at == start or self.text[at - 1] in "，,的" or ending(self.text[start:at], NAMES.titles)
-                return self.people[word] if is_first and not self._is_content(at) else None
-        return None
-
     def _latest(self, at: int, people: list[Who]) -> Who:
         names = {who.name for who in people}
-        return next((who for _, who in self._before(at) if who.name in names), Who("person"))
+        return next((who for who in self._discourse.before(at) if who.name in names), Who("person"))
 
-    def _before(self, at: int) -> Iterator[tuple[int, Who]]:
-        for index in range(len(self._starts) - 1, bisect_left(self._starts, at - _REACH) - 1, -1):
-            yield self._starts[index], self._earlier[index]
 
-    def _is_content(self, at: int) -> bool:
-        index = bisect_right(self._contents, (at, len(self.text))) - 1
-        return index >= 0 and at < self._contents[index][1]
-
-    @staticmethod
-    def _simple(written: str | None) -> str:
-        return simplified(written or "")
+def _simple(written: str | None) -> str:
+    return simplified(written or "")

@@ -29,6 +29,8 @@ SAID = "<said> {it was over}."
         (f"They met Mary Holt, [who] {SAID}", "Mary Holt", "person"),
         ("[Mary Holt] <said> {no}.\n{“Never.”}", "Mary Holt", "person"),
         (f"[Mary Holt] <said> {{no}} in a statement.\n[The statement] {SAID}", "Mary Holt", "person"),
+        (f"{{Paul Orrin left}}, [the report] <said>.\n[He] {SAID}", "Paul Orrin", "person"),
+        (f"[Tim Vance] <said>, {{Paul Orrin left}}.\n[He] {SAID}", "Tim Vance", "person"),
         (f"Paul Orrin met Mary Holt.\n[She] {SAID}", "Mary Holt", "person"),
         (f"{{“Tim Vance lied,”}} [Paul Orrin] <said>.\n[He] {SAID}", "Paul Orrin", "person"),
         (f"Paul Orrin and Mary Orrin left.\n[Ms. Orrin] {SAID}", "Mary Orrin", "person"),

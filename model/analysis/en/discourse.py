@@ -2,12 +2,12 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from model.analysis.en.cast import Cast, Figure
 from model.analysis.en.names import Name
-from model.quotation import Span
+from model.quotation import Quotation, Span
 from model.text.words import Words
 
 _UP_TO_WHO = re.compile(r"(, (an?|the|[RD]-|\d)[^,]*| \([^()]*\))?,? ")
@@ -36,10 +36,14 @@ class Speaker:
 class Discourse:
     """The article's names and quotations, and the sources that have been resolved so far."""
 
-    def __init__(self, cast: Cast, words: Words, contents: list[Span]) -> None:
+    def __init__(self, cast: Cast, words: Words, quotations: Sequence[Quotation]) -> None:
         self.cast, self.text, self.lexicon = cast, cast.text, cast.lexicon
         self.speakers: dict[Span, Speaker] = {}
-        self._words, self._contents = words, contents
+        self._words = words
+        self._source_of = {
+            span: each.source[0] if each.source else None for each in quotations for span in each.content
+        }
+        self._contents = sorted(self._source_of)
         self._paragraphs = words.starts[words.opens_paragraph].tolist()
         self._sentences = words.starts[words.opens_sentence].tolist()
         self._sources: list[Span] = []
@@ -131,7 +135,7 @@ class Discourse:
                 if figure and figure.kind != "unknown":
                     yield (
                         Speaker(figure.kind, figure),
-                        not _within(self._contents, name.start) and self._is_subject(name),
+                        not self._is_spoken(name.start) and self._is_subject(name),
                     )
             if index < 0 or at - start > _REACH:
                 return
@@ -154,11 +158,14 @@ class Discourse:
         rivals = (
             self.cast.meant_by(each)
             for each in self.cast.between(sentence, name.start)
-            if not _within(self._contents, each.start)
+            if not self._is_spoken(each.start)
         )
         return not any(rival and rival.kind == "person" for rival in rivals)
 
-
-def _within(spans: list[Span], at: int) -> bool:
-    index = bisect_right(spans, (at, 1 << 62)) - 1
-    return index >= 0 and at < spans[index][1]
+    def _is_spoken(self, at: int) -> bool:
+        """It lies in a quotation. What a body or a document reports ("Lee left, the Post said") is narrative."""
+        index = bisect_right(self._contents, (at, len(self.text))) - 1
+        if index < 0 or at >= self._contents[index][1]:
+            return False
+        source = self._source_of[self._contents[index]]
+        return not source or self.speakers.get(source, Speaker()).kind not in ("organisation", "document")

@@ -26,7 +26,7 @@ class Speakers:
         self.text, self.lexicon, self.lists = text, lexicon, lexicon.sources
         paragraph_ends = [*words.starts[words.opens_paragraph][1:].tolist(), len(text)]
         self.cast = Cast(text, list(find_names(text, paragraph_ends, lexicon)), lexicon)
-        self.earlier = Discourse(self.cast, words, sorted(span for each in quotations for span in each.content))
+        self.earlier = Discourse(self.cast, words, quotations)
         for span in sorted({span for quotation in quotations for span in quotation.source}):
             self.earlier.add(span, self._resolve(*span))
 

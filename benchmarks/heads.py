@@ -4,9 +4,11 @@ TEXTS has the articles of `labels/zh`. Checkpoints are kept in DIR, so a second 
 """
 
 import sys
+from argparse import Namespace
 from pathlib import Path
 
 from benchmarks.measure import RUN_JOB, run_command
+from jobs.options import labelled_texts
 from model.metrics import score_all
 from model.tagger import Tagger
 from model.training.corpora import read_corpora
@@ -21,7 +23,7 @@ FIGURES = ("source_exact", "source_partial", "cue_exact", "content_exact", "cont
 
 
 def main(texts: str, gold: str, folder: str) -> None:
-    articles = read_corpora([Path(gold)])
+    articles = read_corpora([Path(gold)], labelled_texts(Namespace(texts=[texts])))
     print(f"| Head | {' | '.join(FIGURES)} |\n|---|{'--:|' * len(FIGURES)}")
     for name, changes in HEADS.items():
         checkpoint = Path(folder, name)

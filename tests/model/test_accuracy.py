@@ -1,9 +1,10 @@
-"""The bundled checkpoint on labelled data. The test set is left for publishing a checkpoint's figures."""
+"""The bundled checkpoints on labelled data. The test set is left for publishing a checkpoint's figures."""
 
 import pytest
 
 from benchmarks.styles import STYLES, usable_f1
 from model.metrics import score_all
+from model.tagger import Tagger
 from model.training.corpora import read_corpora
 
 
@@ -26,3 +27,10 @@ def test_dev_scores_hold(scores):
 @pytest.mark.parametrize("style", list(STYLES)[1:])
 def test_house_style_changes_little(tagger, dev, scores, style):
     assert usable_f1(tagger, dev, STYLES[style]) == pytest.approx(scores.tallies["usable"].f1, abs=2)
+
+
+def test_chinese_dev_scores_hold(data):
+    articles = read_corpora([data / "gold" / "zh-dev.jsonl"])
+    tallies = score_all(articles, Tagger.load("zh").tag(article.text for article in articles)).tallies
+    least = {"source_exact": 80, "content_exact": 70, "usable": 78}
+    assert {name: tallies[name].f1 for name in least if tallies[name].f1 < least[name]} == {}

@@ -1,11 +1,13 @@
 """The paper's Figures 3 to 5, drawn for any checkpoint."""
 
 import logging
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import torch
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -26,7 +28,7 @@ _EXAMPLE_WORDS = 40
 
 
 def draw_all(tagger: Tagger, articles: Sequence[LabelledArticle], folder: Path) -> None:
-    """Write `transitions.png` and, for a Cofe head, `attention.png` and `attention-example.png`."""
+    """Write `transitions.png` and, for a Cofe head, `attention.png` and `attention-example.svg`."""
     folder.mkdir(parents=True, exist_ok=True)
     words = [tagger.segment(article.text) for article in articles]
     first = np.concatenate([each.opens_paragraph for each in words])
@@ -64,7 +66,9 @@ def draw_all(tagger: Tagger, articles: Sequence[LabelledArticle], folder: Path) 
     ticks = [f"{form}  {LABELS[label]}" for form, label in zip(forms, predicted[shown], strict=True)]
     axes.set_xticks(range(len(ticks)), ticks, rotation=90, parse_math=False)
     axes.set_yticks(range(len(names)), names)
-    figure.savefig(folder / "attention-example.png")
+    # The words stay text, for the viewer's fonts to draw: Matplotlib's own lacks most scripts, and warns of that.
+    with rc_context({"svg.fonttype": "none"}), warnings.catch_warnings(action="ignore", category=UserWarning):
+        figure.savefig(folder / "attention-example.svg")
 
 
 def transitions(labels: np.ndarray, first: np.ndarray) -> np.ndarray:

@@ -36,6 +36,6 @@ def test_evaluate_lists_errors_and_draws(folder, quotemill, write_jsonl):
     ).stdout
     assert "w: missed\n  labelled - | - | Cy\n" in shown
     assert "found    Cy Moss | said | the road is shut\n" in shown
-    pictures = sorted((folder / "plots").iterdir())
-    assert [path.stem for path in pictures] == ["attention-example", "attention", "transitions"]
-    assert all(path.read_bytes().startswith(b"\x89PNG") for path in pictures)
+    for name in ("attention.png", "transitions.png"):
+        assert (folder / "plots" / name).read_bytes().startswith(b"\x89PNG")
+    assert ">Moss  I-source</text>" in (folder / "plots" / "attention-example.svg").read_text()

@@ -11,7 +11,7 @@ from benchmarks.measure import count_words, last_record, papers_rate, read_texts
 from model.engines.openvino_engine import OpenVinoEngine
 from model.tagger import Tagger
 
-_PRODUCTS = ("FullyConnected", "MatMul", "Subgraph")
+_PRODUCTS = ("FullyConnected", "Convolution", "MatMul", "Subgraph")
 """OpenVINO fuses attention's two products and the softmax between them into one `Subgraph`."""
 
 
@@ -22,7 +22,7 @@ def network_shares(texts: list[str]) -> dict[str, float]:
     list(tagger.tag(texts))
     seconds: Counter[str] = Counter()
     part = "encoder, other"
-    for operation in engine.requests[0].profiling_info:
+    for operation in engine.operations():
         # The cell starts where the words' states are gathered, which is the first gather after any product.
         if operation.node_type == "Gather" and seconds["encoder, matrix products"]:
             part = "cell"

@@ -1,6 +1,7 @@
 """An engine runs the network: 8-bit OpenVINO on a CPU, half-precision torch on a GPU."""
 
 import ctypes
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
@@ -10,6 +11,9 @@ if TYPE_CHECKING:
 
     from model.checkpoint import Checkpoint
     from model.text.windows import Window
+
+# Importing OpenVINO imports its converter if it can, and the converter reports to Intel as it loads.
+sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
 
 ENGINES = ("auto", "openvino", "torch")
 

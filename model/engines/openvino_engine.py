@@ -1,61 +1,90 @@
 """Run a checkpoint's 8-bit graph on OpenVINO. Neither torch nor transformers is imported."""
 
-import sys
 import threading
 from collections import defaultdict
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
+import openvino
 
 from model.checkpoint import GRAPH, Checkpoint
+from model.engines import avx2
 from model.text.windows import Window, pad
 
-# Importing OpenVINO imports its converter if it can, and the converter reports to Intel as it loads.
-sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
-
-import openvino  # noqa: E402
-
 _LENGTH_STEP = 16
+_FIXED_SHAPES = 4
 _BATCH_SUBWORDS = 512
 _LOCK = threading.Lock()
 """OpenVINO's Python bindings can deadlock when two threads first enter them together, so they take turns."""
+
+Shape = tuple[int, int]
 
 
 class OpenVinoEngine:
     """A window's length alone decides the shape that it runs in, so its table never depends on its neighbours."""
 
-    name = "openvino cpu int8"
     on_gpu = False
 
     def __init__(self, checkpoint: Checkpoint, threads: int, *, profile: bool = False) -> None:
-        settings = {
+        self._settings = {
             "INFERENCE_NUM_THREADS": threads,
             "NUM_STREAMS": threads,
             "ENABLE_CPU_PINNING": False,
             "PERF_COUNT": profile,
         }
-        self._window = checkpoint.config.window
+        self._window, self._threads = checkpoint.config.window, threads
+        self._requests: dict[Shape | None, list[openvino.InferRequest]] = {}
+        """One for each thread, by the shape that they were compiled for. None stands for any."""
         with _LOCK:
-            model = checkpoint.read(GRAPH, lambda path: openvino.Core().compile_model(path, "CPU", settings))
-            self.requests = [model.create_infer_request() for _ in range(threads)]
+            self._core = openvino.Core()
+            self._fixed_shapes = avx2.is_the_limit(self._core)
+            checkpoint.read(GRAPH, self._load)
+        self.name = "openvino avx2 int8" if self._fixed_shapes else "openvino cpu int8"
+
+    def _load(self, graph: Path) -> None:
+        self._model = self._core.read_model(graph)
+        if self._fixed_shapes:
+            avx2.convolve(self._model)
+        self._requests_for(self._shape_for(1))  # A graph that can't be compiled fails here, and no article is blamed.
+
+    def _shape_for(self, subwords: int) -> Shape:
+        # Fixed shapes are compiled one by one, so there are few of them.
+        step = -(-self._window // _FIXED_SHAPES) if self._fixed_shapes else _LENGTH_STEP
+        length = min(self._window, -(-subwords // step) * step)
+        return max(1, round(_BATCH_SUBWORDS / length)), length
 
     def tables(self, windows: Sequence[Window]) -> list[np.ndarray]:
-        by_length = defaultdict(list)
+        by_shape = defaultdict(list)
         for index, window in enumerate(windows):
-            by_length[min(self._window, -(-len(window.codes) // _LENGTH_STEP) * _LENGTH_STEP)].append(index)
+            by_shape[self._shape_for(len(window.codes))].append(index)
         batches = []
-        for length, indexes in by_length.items():
-            rows = max(1, round(_BATCH_SUBWORDS / length))
-            batches += [(indexes[at : at + rows], (rows, length)) for at in range(0, len(indexes), rows)]
+        for shape, indexes in by_shape.items():
+            batches += [(indexes[at : at + shape[0]], shape) for at in range(0, len(indexes), shape[0])]
 
         tables: dict[int, np.ndarray] = {}
         with _LOCK:
-            for at in range(0, len(batches), len(self.requests)):
-                running = list(zip(self.requests, batches[at : at + len(self.requests)], strict=False))
-                for request, (indexes, shape) in running:
+            for at in range(0, len(batches), self._threads):
+                running = []
+                for thread, (indexes, shape) in enumerate(batches[at : at + self._threads]):
+                    request = self._requests_for(shape)[thread]
                     request.start_async(list(pad([windows[index] for index in indexes], shape)))
-                for request, (indexes, _) in running:
+                    running.append((request, indexes))
+                for request, indexes in running:
                     request.wait()
                     for index, table in zip(indexes, request.get_output_tensor().data, strict=False):
                         tables[index] = table[windows[index].owned].copy()
         return [tables[index] for index in range(len(windows))]
+
+    def operations(self) -> list[openvino.ProfilingInfo]:
+        """Each operation's time on full windows, if `profile` was asked for."""
+        return list(self._requests_for(self._shape_for(self._window))[0].profiling_info)
+
+    def _requests_for(self, shape: Shape) -> list[openvino.InferRequest]:
+        key = shape if self._fixed_shapes else None
+        if key not in self._requests:
+            if key:
+                self._model.reshape(dict.fromkeys(range(len(self._model.inputs)), key))
+            compiled = self._core.compile_model(self._model, "CPU", self._settings)
+            self._requests[key] = [compiled.create_infer_request() for _ in range(self._threads)]
+        return self._requests[key]

@@ -30,10 +30,10 @@ def detect_language(text: str) -> str:
     if not sample.isascii() and _is_chinese(sample):
         return "zh"
     latin = sum(character < "ɐ" for character in sample) > 0.7 * len(sample) if not sample.isascii() else True
-    if latin and sum(word in _ENGLISH for word in words) > len(words) / 25:
+    if latin and (len(words) < 5 or sum(word.rstrip(".,:") in _ENGLISH for word in words) > len(words) / 25):
         return "en"
     language, chance = _detector().classify(sample)
-    return "en" if latin and (chance < _SURE or len(words) < 5) else str(language)
+    return "en" if latin and chance < _SURE else str(language)
 
 
 def _is_chinese(sample: str) -> bool:

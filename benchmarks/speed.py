@@ -1,5 +1,6 @@
 """Time `extract` beside the paper's encoder, and say where the time goes: `python -m benchmarks.speed ARCHIVE`."""
 
+import re
 import sys
 import tempfile
 from collections import Counter
@@ -11,8 +12,8 @@ from benchmarks.measure import count_words, last_record, papers_rate, read_texts
 from model.engines.openvino_engine import OpenVinoEngine
 from model.tagger import Tagger
 
-_PRODUCTS = ("FullyConnected", "Convolution", "MatMul", "Subgraph")
-"""OpenVINO fuses attention's two products and the softmax between them into one `Subgraph`."""
+_PRODUCT = re.compile("FullyConnected|Convolution|MatMul|Subgraph node_(transpose|matmul)", re.IGNORECASE)
+"""OpenVINO fuses attention's two products and the softmax between them into a `Subgraph`, named for its last step."""
 
 
 def network_shares(texts: list[str]) -> dict[str, float]:
@@ -21,13 +22,11 @@ def network_shares(texts: list[str]) -> dict[str, float]:
     tagger.engine = engine = OpenVinoEngine(tagger.checkpoint, 1, profile=True)
     list(tagger.tag(texts))
     seconds: Counter[str] = Counter()
-    part = "encoder, other"
-    for operation in engine.operations():
-        # The cell starts where the words' states are gathered, which is the first gather after any product.
-        if operation.node_type == "Gather" and seconds["encoder, matrix products"]:
-            part = "cell"
-        is_product = part != "cell" and operation.node_type.startswith(_PRODUCTS)
-        seconds["encoder, matrix products" if is_product else part] += operation.real_time.microseconds
+    operations = engine.operations()
+    last_norm = max(at for at, operation in enumerate(operations) if operation.node_type == "MVN")
+    for at, operation in enumerate(operations):
+        kind = "matrix products" if _PRODUCT.match(f"{operation.node_type} {operation.node_name}") else "other"
+        seconds["cell" if at > last_norm else f"encoder, {kind}"] += operation.real_time.microseconds
     return {name: share / seconds.total() for name, share in seconds.items()}
 
 

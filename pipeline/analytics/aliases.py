@@ -5,7 +5,7 @@ import pyarrow as pa
 from quotemill.model.annotators.keys import speaker_key
 from quotemill.model.errors import QuotemillError, UsageError
 from quotemill.pipeline.dataset.files import from_parquet, to_parquet
-from quotemill.pipeline.dataset.schemas import ALIASES
+from quotemill.pipeline.dataset.schemas import ALIASES, conform
 from quotemill.transforms.stores import Store
 
 FILE = "aliases/aliases.parquet"
@@ -13,7 +13,7 @@ FILE = "aliases/aliases.parquet"
 
 def read_aliases(store: Store) -> pa.Table:
     try:
-        return from_parquet(store.read(FILE)) if store.exists(FILE) else ALIASES.empty_table()
+        return conform(from_parquet(store.read(FILE)), ALIASES) if store.exists(FILE) else ALIASES.empty_table()
     except pa.ArrowException as error:
         raise QuotemillError(f"{store.url(FILE)} is damaged ({error}); restore it, or delete it") from None
 

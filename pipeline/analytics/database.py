@@ -62,7 +62,7 @@ def _add_views(connection: duckdb.DuckDBPyConnection, store: Store) -> None:
     parts = pa.array([name.rpartition("/")[2] for name in listed["quotes"]], pa.string())
     connection.register("tagged_parts", pa.table({"part": parts}))
     connection.register("aliases", read_aliases(store))
-    for name in ("current.sql", "views.sql"):
+    for name in ("current.sql", "speaker_ids.sql", "views.sql", "speakers.sql"):
         connection.execute(Path(__file__).with_name(name).read_text("utf-8"))
 
 

@@ -82,7 +82,11 @@ SIGHTINGS = _schema(
 
 PARTED_STORIES = _schema("", article_id=pa.string(), story_id=pa.string())
 
-ALIASES = _schema("", **dict.fromkeys(("kind", "alias", "alias_key", "name", "name_key"), pa.string()))
+ALIASES = _schema(
+    "",
+    **dict.fromkeys(("kind", "alias", "alias_key", "name", "name_key"), pa.string()),
+    facts=pa.map_(pa.string(), pa.string()),
+)
 
 
 def table_schemas() -> dict[str, pa.Schema]:

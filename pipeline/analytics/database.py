@@ -35,7 +35,7 @@ def _add_views(connection: duckdb.DuckDBPyConnection, store: Store) -> None:
     connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
     listed = {
         table: {name: entry for name, entry in store.entries(table).items() if name.endswith(".parquet")}
-        for table in ("quotes", "articles", "rejects", "sightings")  # Quotations first, so that each has its article.
+        for table in ("stances", "quotes", "articles", "rejects", "sightings")  # Each before what it was made from.
     }
     root = "".join(f"[{each}]" if each in "*?[" else each for each in store.location)
     if not isinstance(store, LocalStore):
@@ -62,7 +62,7 @@ def _add_views(connection: duckdb.DuckDBPyConnection, store: Store) -> None:
     parts = pa.array([name.rpartition("/")[2] for name in listed["quotes"]], pa.string())
     connection.register("tagged_parts", pa.table({"part": parts}))
     connection.register("aliases", read_aliases(store))
-    for name in ("current.sql", "speaker_ids.sql", "views.sql", "speakers.sql"):
+    for name in ("current.sql", "speaker_ids.sql", "views.sql", "speakers.sql", "stances.sql"):
         connection.execute(Path(__file__).with_name(name).read_text("utf-8"))
 
 

@@ -80,6 +80,17 @@ SIGHTINGS = _schema(
     **{n: ARTICLES.field(n).type for n in ("article_id", "version", "modified_at", "crawled_at", "ingested_at")},
 )
 
+STANCES = _schema(
+    "quote_id article_id target stance confidence model verdict_key",
+    quote_id=pa.string(),
+    article_id=pa.string(),
+    target=pa.string(),
+    stance=pa.string(),
+    confidence=pa.float64(),
+    model=pa.string(),
+    verdict_key=pa.string(),
+)
+
 PARTED_STORIES = _schema("", article_id=pa.string(), story_id=pa.string())
 
 ALIASES = _schema(
@@ -96,7 +107,7 @@ def table_schemas() -> dict[str, pa.Schema]:
         if taken := set(annotator.columns) & set(quotes.names):
             raise QuotemillError(f"the annotator {annotator.name} makes {min(taken)}, which is a column already")
         quotes = widened(quotes, pa.schema(annotator.columns))
-    return {"articles": ARTICLES, "quotes": quotes, "rejects": REJECTS, "sightings": SIGHTINGS}
+    return {"articles": ARTICLES, "quotes": quotes, "rejects": REJECTS, "sightings": SIGHTINGS, "stances": STANCES}
 
 
 def widened(schema: pa.Schema, other: pa.Schema) -> pa.Schema:

@@ -12,6 +12,7 @@ from fsspec.spec import AbstractBufferedFile, AbstractFileSystem
 
 from quotemill.model.errors import QuotemillError
 from quotemill.pipeline.analytics.aliases import read_aliases
+from quotemill.pipeline.analytics.corrections import read_corrections
 from quotemill.pipeline.dataset.parting import read_parted
 from quotemill.pipeline.dataset.schemas import table_schemas
 from quotemill.transforms.stores import Entry, Store
@@ -62,7 +63,8 @@ def _add_views(connection: duckdb.DuckDBPyConnection, store: Store) -> None:
     parts = pa.array([name.rpartition("/")[2] for name in listed["quotes"]], pa.string())
     connection.register("tagged_parts", pa.table({"part": parts}))
     connection.register("aliases", read_aliases(store))
-    for name in ("current.sql", "speaker_ids.sql", "views.sql", "speakers.sql", "stances.sql"):
+    connection.register("stored_corrections", read_corrections(store))
+    for name in ("current.sql", "corrections.sql", "speaker_ids.sql", "views.sql", "speakers.sql", "stances.sql"):
         connection.execute(Path(__file__).with_name(name).read_text("utf-8"))
 
 

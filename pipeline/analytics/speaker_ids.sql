@@ -1,4 +1,4 @@
--- Who is who across articles. `quotes` and `aliases` exist already.
+-- Who is who across articles. `corrected_quotes` and `aliases` exist already.
 
 CREATE MACRO without_www(outlet) AS regexp_replace(outlet, '^www\.', '', 'i');
 CREATE VIEW outlet_aliases AS
@@ -10,7 +10,7 @@ CREATE VIEW speaker_aliases AS SELECT alias_key, name, name_key FROM aliases WHE
 CREATE VIEW speaker_ids AS
 WITH spellings AS (
     SELECT speaker, speaker_key, mode(speaker_type) AS type, count(*) AS quotations, count(DISTINCT story_id) AS stories
-    FROM quotes WHERE speaker IS NOT NULL GROUP BY ALL
+    FROM corrected_quotes WHERE speaker IS NOT NULL GROUP BY ALL
 ),
 -- A key leaves middle names out. Where the corpus has two different ones, they are two people.
 middles AS (

@@ -1,4 +1,4 @@
--- `stored_articles` (with `part` and `file_row_number`), `quotes`, `rejects`, `aliases` and `tagged_parts` exist already,
+-- `stored_articles` (with `part` and `file_row_number`), `corrected_quotes`, `rejects`, `aliases` and `tagged_parts` exist already,
 -- and so does `superseded`, the articles that are not current.
 
 CREATE VIEW articles AS SELECT * EXCLUDE (part, file_row_number) FROM stored_articles;
@@ -13,14 +13,21 @@ LEFT JOIN outlet_aliases o ON lower(without_www(a.outlet)) = o.alias_key;
 CREATE VIEW relays AS
 SELECT p.quote_id, coalesce(p.speaker, p.source) AS relayed_by,
        p.asserted AND inner_length >= 0.6 * len(p.content) AS only_relays
-FROM quotes p JOIN (
+FROM corrected_quotes p JOIN (
     SELECT parent_quote_id AS quote_id, sum(len(source) + len(cue) + len(content)) AS inner_length
-    FROM quotes WHERE parent_quote_id IS NOT NULL GROUP BY ALL
+    FROM corrected_quotes WHERE parent_quote_id IS NOT NULL GROUP BY ALL
 ) USING (quote_id);
 
+-- `content` has one space between its pieces, so their lengths say where each starts.
+CREATE MACRO with_joins_shown(content, spans) AS CASE WHEN len(spans) < 2 THEN content ELSE array_to_string(
+    list_transform(spans, lambda span, n: substring(
+        content, (n + coalesce(list_sum(list_transform(spans[:n - 1], lambda s: s."end" - s.start)), 0))::BIGINT,
+        span."end" - span.start)), ' … ') END;
+
 CREATE VIEW current_quotes AS
-SELECT q.* REPLACE (i.name AS speaker, coalesce(o.name, without_www(q.outlet)) AS outlet), i.speaker_id, r.relayed_by
-FROM quotes q ANTI JOIN superseded USING (article_id)
+SELECT q.* REPLACE (i.name AS speaker, coalesce(o.name, without_www(q.outlet)) AS outlet), i.speaker_id, r.relayed_by,
+       with_joins_shown(q.content, q.content_spans) AS verbatim
+FROM corrected_quotes q ANTI JOIN superseded USING (article_id)
 ANTI JOIN (FROM relays WHERE only_relays) USING (quote_id)
 LEFT JOIN relays r ON q.parent_quote_id = r.quote_id
 LEFT JOIN speaker_ids i ON q.speaker = i.speaker AND q.speaker_key = i.speaker_key

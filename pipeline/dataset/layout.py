@@ -10,6 +10,7 @@ TABLES = ("articles", "quotes", "rejects", "sightings")
 ALIASES = "aliases"
 CHECKPOINTS = "checkpoints"
 COMMITS = "commits"
+CORRECTIONS = "corrections"
 RUNS = "runs"
 INPUTS = "inputs"
 REMOVED = "removed"

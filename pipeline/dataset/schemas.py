@@ -91,6 +91,16 @@ STANCES = _schema(
     verdict_key=pa.string(),
 )
 
+CORRECTIONS = _schema(
+    "quote_id article_id",
+    **{name: SPANS.field(name).type for name in ("quote_id", "article_id", "story_id")},
+    **dict.fromkeys(("source_spans", "cue_spans", "content_spans"), _SPANS),
+    is_quotation=pa.bool_(),
+    **dict.fromkeys(("speaker", "speaker_key", "speaker_type"), pa.string()),
+    corrected_at=_TIME,
+)
+"""A null `is_quotation` undoes the quotation's earlier correction."""
+
 PARTED_STORIES = _schema("", article_id=pa.string(), story_id=pa.string())
 
 ALIASES = _schema(

@@ -1,38 +1,31 @@
 """A checkpoint folder: its files, its identity, and how to find one. docs/training.md describes the format."""
 
 import filecmp
-import hashlib
 import json
 import re
 import shutil
 import tempfile
-from collections.abc import Callable
-from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from quotemill.model.config import ModelConfig, NamesConfig, settings_from
 from quotemill.model.errors import QuotemillError
+from quotemill.model.folder import CARD, CONFIG, GRAPH, KNOWN, TOKENIZER, WEIGHTS, ModelFolder
+
+if TYPE_CHECKING:
+    from quotemill.model.network.cofenet import CofeNet
 
 FORMAT = 2
 BUNDLED = Path(__file__).parent / "checkpoints"
 DEFAULT = "en"
 
-CONFIG = "config.json"
-WEIGHTS = "weights.safetensors"
-GRAPH = "graph.onnx"
-TOKENIZER = "tokenizer.json"
 SENTENCES = "sentences.json"
 LINKER = "linker.safetensors"
 CONFIDENCE = "confidence.json"
-KNOWN = "known.json"
 NAMES = "names.safetensors"
 RESOLVER = "resolver.safetensors"
-CARD = "README.md"
 
 _EVERY_FILE = (CONFIG, WEIGHTS, GRAPH, TOKENIZER, SENTENCES, LINKER, CONFIDENCE, KNOWN, NAMES, RESOLVER)
-
-Loaded = TypeVar("Loaded")
 
 
 def files_of(config: dict[str, Any]) -> tuple[str, ...]:
@@ -41,7 +34,7 @@ def files_of(config: dict[str, Any]) -> tuple[str, ...]:
     return tuple(name for name in _EVERY_FILE if name not in absent)
 
 
-class Checkpoint:
+class Checkpoint(ModelFolder):
     """One that was fetched lies in a temporary folder, which goes with it or at the end of a `with` block."""
 
     def __init__(self, folder: Path, scratch: tempfile.TemporaryDirectory[str] | None = None) -> None:
@@ -56,6 +49,7 @@ class Checkpoint:
             raise QuotemillError(f"{folder} is not a checkpoint: it lacks {', '.join(missing)}")
         self.names = settings_from(NamesConfig, written["names"], str(folder / CONFIG)) if NAMES in self.files else None
         self.config = settings_from(ModelConfig, written["model"], str(folder / CONFIG))
+        self.window = self.config.window
         self.encoder: dict[str, Any] = written["encoder"]
 
     def __enter__(self) -> "Checkpoint":
@@ -65,33 +59,16 @@ class Checkpoint:
         if self._scratch:
             self._scratch.cleanup()
 
-    @cached_property
-    def id(self) -> str:
-        whole = hashlib.sha256()
-        for name in self.files:
-            with (self.folder / name).open("rb") as file:
-                whole.update(hashlib.file_digest(file, "sha256").digest())
-        return whole.hexdigest()[:16]
-
     def has_network_of(self, other: "Checkpoint") -> bool:
         """Whether the two give the same tables."""
         return self.config == other.config and all(
             filecmp.cmp(self.folder / name, other.folder / name, shallow=False) for name in (WEIGHTS, TOKENIZER)
         )
 
-    def read(self, name: str, load: Callable[[Path], Loaded]) -> Loaded:
-        try:
-            return load(self.folder / name)
-        except Exception as error:  # Each library has its own errors for a damaged file, some of them plain.
-            raise QuotemillError(f"{self.folder / name} cannot be read: {error}") from error
+    def load_network(self) -> "CofeNet":
+        from quotemill.model.network.storage import load_network
 
-    def read_json(self, name: str) -> dict[str, Any]:
-        return self.read(name, lambda path: dict(json.loads(path.read_bytes())))
-
-
-def write_json(path: Path, value: dict[str, Any], *, compact: bool = False) -> None:
-    layout: dict[str, Any] = {"separators": (",", ":")} if compact else {"indent": 1}
-    path.write_text(json.dumps(value, **layout) + "\n", "ascii")
+        return load_network(self)
 
 
 def bundled_checkpoints() -> dict[str, Path]:

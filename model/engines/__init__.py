@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Protocol
 if TYPE_CHECKING:
     import numpy as np
 
-    from quotemill.model.checkpoint import Checkpoint
+    from quotemill.model.folder import ModelFolder
     from quotemill.model.text.windows import Window
 
 # Importing OpenVINO imports its converter if it can, and the converter reports to Intel as it loads.
@@ -53,7 +53,7 @@ def has_nvidia_driver() -> bool:
     return True
 
 
-def open_engine(checkpoint: "Checkpoint", options: EngineOptions) -> Engine:
+def open_engine(model: "ModelFolder", options: EngineOptions) -> Engine:
     if options.engine == "torch" or options.may_use_gpu:
         from quotemill.model.network.devices import choose_device
 
@@ -61,8 +61,8 @@ def open_engine(checkpoint: "Checkpoint", options: EngineOptions) -> Engine:
         if options.engine == "torch" or device.type != "cpu":
             from quotemill.model.engines.torch_engine import TorchEngine
 
-            return TorchEngine.load(checkpoint, device, options.threads)
+            return TorchEngine.load(model, device, options.threads)
 
     from quotemill.model.engines.openvino_engine import OpenVinoEngine
 
-    return OpenVinoEngine(checkpoint, options.threads)
+    return OpenVinoEngine(model, options.threads)

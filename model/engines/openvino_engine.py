@@ -1,4 +1,4 @@
-"""Run a checkpoint's 8-bit graph on OpenVINO. Neither torch nor transformers is imported."""
+"""Run a model's 8-bit graph on OpenVINO. Neither torch nor transformers is imported."""
 
 import os
 import threading
@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 import openvino
 
-from quotemill.model.checkpoint import GRAPH, Checkpoint
 from quotemill.model.engines import avx2
+from quotemill.model.folder import GRAPH, ModelFolder
 from quotemill.model.text.windows import Window, pad
 
 _LENGTH_STEP = 16
@@ -28,7 +28,7 @@ class OpenVinoEngine:
     on_gpu = False
 
     def __init__(
-        self, checkpoint: Checkpoint, threads: int, *, profile: bool = False, convolutions: bool | None = None
+        self, model: ModelFolder, threads: int, *, profile: bool = False, convolutions: bool | None = None
     ) -> None:
         """`convolutions` overrides whether the graph is fitted to AVX2, which the processor decides."""
         self._settings: dict[str, int | str] = {
@@ -40,13 +40,13 @@ class OpenVinoEngine:
         if convolutions or {"ONEDNN_MAX_CPU_ISA", "DNNL_MAX_CPU_ISA"} & os.environ.keys():
             # OpenVINO chooses bfloat16 by the processor, and crashes if oneDNN is not allowed its instructions.
             self._settings["INFERENCE_PRECISION_HINT"] = "f32"
-        self._window, self._threads = checkpoint.config.window, threads
+        self._window, self._threads = model.window, threads
         self._requests: dict[Shape | None, list[openvino.InferRequest]] = {}
         """One for each thread, by the shape that they were compiled for. None stands for any."""
         with _LOCK:
             self._core = openvino.Core()
             self._fixed_shapes = avx2.is_the_limit(self._core, self._settings) if convolutions is None else convolutions
-            checkpoint.read(GRAPH, self._load)
+            model.read(GRAPH, self._load)
         self.name = "openvino avx2 int8" if self._fixed_shapes else "openvino cpu int8"
 
     def _load(self, graph: Path) -> None:

@@ -7,10 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
-from quotemill.model.checkpoint import Checkpoint
 from quotemill.model.engines import GPU_BATCH_SUBWORDS
-from quotemill.model.network.cofenet import CofeNet
-from quotemill.model.network.storage import load_network
+from quotemill.model.folder import ModelFolder
 from quotemill.model.text.windows import Window, by_token_budget, pad
 
 log = logging.getLogger(__name__)
@@ -19,7 +17,7 @@ _CPU_BATCH_SUBWORDS = 2_048
 
 
 class TorchEngine:
-    def __init__(self, network: CofeNet) -> None:
+    def __init__(self, network: torch.nn.Module) -> None:
         weight = next(network.parameters())
         self.network, self.device = network, weight.device
         self.on_gpu = self.device.type != "cpu"
@@ -29,9 +27,9 @@ class TorchEngine:
         self._lock = threading.Lock()
 
     @classmethod
-    def load(cls, checkpoint: Checkpoint, device: torch.device, threads: int) -> "TorchEngine":
+    def load(cls, model: ModelFolder, device: torch.device, threads: int) -> "TorchEngine":
         torch.set_num_threads(threads)
-        return cls(load_network(checkpoint).to(device, torch.float32 if device.type == "cpu" else torch.float16))
+        return cls(model.load_network().to(device, torch.float32 if device.type == "cpu" else torch.float16))
 
     def tables(self, windows: Sequence[Window]) -> list[np.ndarray]:
         if self.device.type == "cuda":

@@ -7,15 +7,16 @@ import torch
 from quotemill.model import checkpoint as files
 from quotemill.model import known_answer
 from quotemill.model.engines import EngineOptions, open_engine
+from quotemill.model.folder import write_json
 from quotemill.model.tagger import Tagger
 
 
 def write_known_answer(folder: Path) -> None:
     """The answer is that of the saved weights in float32."""
-    files.write_json(folder / files.KNOWN, {})
+    write_json(folder / files.KNOWN, {})
     exact = EngineOptions(device="cpu", engine="torch", threads=torch.get_num_threads())
     checkpoint = files.Checkpoint(folder)
     tagger = Tagger(checkpoint, open_engine(checkpoint, exact))
     text = known_answer.TEXTS.get(tagger.checkpoint.config.language, known_answer.TEXTS["en"])
     answer = tagger.answer(text).astype(float).round(3).tolist()
-    files.write_json(folder / files.KNOWN, {"text": text, "answer": answer}, compact=True)
+    write_json(folder / files.KNOWN, {"text": text, "answer": answer}, compact=True)

@@ -13,10 +13,9 @@ from quotemill.model.progress import Progress
 from quotemill.model.text.subwords import Vocabulary
 from quotemill.model.training.examples import Example, make_batches
 from quotemill.model.training.optimizer import Optimizer
+from quotemill.model.training.work import SAVE_SECONDS, save_state
 
 log = logging.getLogger(__name__)
-
-SAVE_SECONDS = 180.0
 
 
 def fit(
@@ -69,9 +68,3 @@ def fit(
         place = {"epoch": epoch + 1, "step": 0, "best": max(figure, place["best"])}
         saved = save_progress()
     network.load_state_dict(torch.load(work / "best.pt", map_location=optimizer.device, weights_only=True))
-
-
-def save_state(state: dict[str, Any], path: Path) -> None:
-    partial = path.with_suffix(".partial")
-    torch.save(state, partial)
-    partial.replace(path)

@@ -17,6 +17,7 @@ from quotemill.model.engines import EngineOptions, open_engine
 from quotemill.model.engines.torch_engine import TorchEngine
 from quotemill.model.errors import QuotemillError
 from quotemill.model.evaluation.metrics import Scores, Tally, score_all
+from quotemill.model.folder import write_json
 from quotemill.model.network.cofenet import CofeNet
 from quotemill.model.network.devices import choose_device
 from quotemill.model.network.encoders import pretrained_encoder
@@ -106,8 +107,8 @@ def train_spans(plan: TrainingPlan, work: Path, device: str, progress: Progress)
     learn_linker(articles, [each.words for each in examples], config.seed).save(folder / files.LINKER)
     save_network(network, [window for batch in samples for _, window in batch][:_RANGE_SAMPLES], folder)
     vocabulary.tokenizer.save(str(folder / files.TOKENIZER), pretty=False)
-    files.write_json(folder / files.SENTENCES, sentences.parameters, compact=True)
-    files.write_json(folder / files.CONFIDENCE, {})
+    write_json(folder / files.SENTENCES, sentences.parameters, compact=True)
+    write_json(folder / files.CONFIDENCE, {})
     write_known_answer(folder)
     return folder, _calibrate(plan, folder, device)
 
@@ -153,5 +154,5 @@ def _calibrate(plan: TrainingPlan, folder: Path, device: str) -> Scores:
     tagger = Tagger(checkpoint, open_engine(checkpoint, EngineOptions(device=device, threads=torch.get_num_threads())))
     composed = compose(plan.dev, round(config.composed * len(plan.dev)), random.Random(config.seed))
     tagger.confidence = calibrate(tagger, plan.dev, composed)
-    files.write_json(folder / files.CONFIDENCE, asdict(tagger.confidence))
+    write_json(folder / files.CONFIDENCE, asdict(tagger.confidence))
     return score_all(plan.dev, tagger.tag(article.text for article in plan.dev))

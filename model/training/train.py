@@ -13,6 +13,7 @@ from quotemill.model.training.card import write_card
 from quotemill.model.training.plan import TrainingPlan
 from quotemill.model.training.spans import train_spans
 from quotemill.model.training.speakers.train import train_speakers
+from quotemill.model.training.work import claim_work_folder
 
 
 class Results(NamedTuple):
@@ -34,7 +35,7 @@ def train(plan: TrainingPlan, output: Path, device: str = "auto", progress: Prog
     for name, labelled in (("training", plan.speakers_train), ("dev", plan.speakers_dev)):
         if plan.speakers_train and not any(article.is_linked for article in labelled):
             raise QuotemillError(f"the {name} articles for speakers hold no labelled source")
-    work, spans, speakers = _claim_work_folder(output, plan.fingerprint), None, None
+    work, spans, speakers = claim_work_folder(output, plan.fingerprint), None, None
     if plan.start and not trains_spans:
         folder = plan.start.folder
     else:
@@ -47,18 +48,3 @@ def train(plan: TrainingPlan, output: Path, device: str = "auto", progress: Prog
     folder.replace(output)
     shutil.rmtree(work)
     return Results(spans, speakers)
-
-
-def _claim_work_folder(output: Path, fingerprint: str) -> Path:
-    if output.exists() and (not output.is_dir() or any(output.iterdir())):
-        raise QuotemillError(f"{output} exists already; name a new folder for the checkpoint")
-    work = output.resolve().with_name(f"{output.resolve().name}.work")
-    claim = work / "plan"
-    if not claim.exists() and work.exists() and any(path.stem != claim.name for path in work.iterdir()):
-        raise QuotemillError(f"{work} is needed for work in progress, and holds other files")
-    if claim.exists() and claim.read_text() != fingerprint:
-        raise QuotemillError(f"{work} holds unfinished training with another recipe or other data; delete it first")
-    work.mkdir(parents=True, exist_ok=True)
-    claim.with_suffix(".partial").write_text(fingerprint)
-    claim.with_suffix(".partial").replace(claim)
-    return work

@@ -13,11 +13,11 @@ from quotemill.model.evaluation.speakers import same_name
 from quotemill.model.progress import Progress
 from quotemill.model.speakers.resolver import EVIDENCE, Resolver
 from quotemill.model.speakers.tags import Tags
-from quotemill.model.training.loop import save_state
 from quotemill.model.training.recipe import SpeakersConfig
 from quotemill.model.training.regression import logistic_regression
 from quotemill.model.training.speakers.examples import Example
 from quotemill.model.training.speakers.learner import Learner
+from quotemill.model.training.work import save_state
 
 log = logging.getLogger(__name__)
 

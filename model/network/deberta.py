@@ -1,0 +1,131 @@
+"""DeBERTa-v3 (He et al., 2021) as a classifier of short texts.
+
+It gives what the class in `transformers` gives, in less time and as a graph that OpenVINO runs well. The positions'
+keys and queries are worked out once, a reshape takes the place of each gather, and the last layer finishes only the
+position that the answer is read from.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+_MASKED = -1e4
+
+_LAYER_NAMES = {
+    "query": "attention.self.query_proj",
+    "key": "attention.self.key_proj",
+    "value": "attention.self.value_proj",
+    "mix": "attention.output.dense",
+    "mix_norm": "attention.output.LayerNorm",
+    "widen": "intermediate.dense",
+    "narrow": "output.dense",
+    "norm": "output.LayerNorm",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class DebertaConfig:
+    vocab_size: int
+    hidden_size: int
+    intermediate_size: int
+    num_hidden_layers: int
+    num_attention_heads: int
+    layer_norm_eps: float
+    window: int
+    """The longest text, in subwords. Within half of `position_buckets`, each distance has its own embedding."""
+    classes: int
+
+
+class Layer(nn.Module):
+    def __init__(self, config: DebertaConfig) -> None:
+        super().__init__()
+        width, self.heads, self.window = config.hidden_size, config.num_attention_heads, config.window
+        self.query, self.key, self.value, self.mix = (nn.Linear(width, width) for _ in range(4))
+        self.widen, self.narrow = nn.Linear(width, config.intermediate_size), nn.Linear(config.intermediate_size, width)
+        self.mix_norm, self.norm = (nn.LayerNorm(width, config.layer_norm_eps) for _ in range(2))
+        # `[heads, head width, distances]`, for the other subword lying from `1 - window` to `window` places on.
+        self.distance_keys = nn.Buffer(torch.empty(self.heads, width // self.heads, 2 * self.window))
+        self.distance_queries = nn.Buffer(torch.empty(self.heads, width // self.heads, 2 * self.window))
+
+    def forward(self, states: Tensor, mask: Tensor, *, first_only: bool) -> Tensor:
+        """`[B, T, width]`, with `mask` `[B, 1, 1, T]` added to the scores."""
+        query, key, value = (
+            project(states).unflatten(2, (self.heads, -1)).transpose(1, 2)
+            for project in (self.query, self.key, self.value)
+        )
+        scores = (
+            query @ key.transpose(2, 3)
+            + self._by_distance(query, self.distance_keys)
+            + self._by_distance(key, self.distance_queries).transpose(2, 3)
+        )
+        weights = torch.softmax(scores * (3 * query.shape[3]) ** -0.5 + mask, 3)
+        attended = (weights @ value).transpose(1, 2).flatten(2)
+        if first_only:
+            states, attended = states[:, :1], attended[:, :1]
+        states = self.mix_norm(states + self.mix(attended))
+        return self.norm(states + self.narrow(functional.gelu(self.widen(states))))
+
+    def _by_distance(self, own: Tensor, table: Tensor) -> Tensor:
+        """`[B, heads, T, T]`: each subword's product with the table's entry for its distance to each other one."""
+        length = own.shape[2]
+        products = (own @ table.narrow(2, self.window - length, 2 * length)).flatten(2)
+        # Read as rows that are one shorter, each row starts one place further left.
+        shifted = products.narrow(2, length - 1, length * (2 * length - 1)).unflatten(2, (length, 2 * length - 1))
+        return shifted.narrow(3, 0, length)
+
+
+class Deberta(nn.Module):
+    def __init__(self, config: DebertaConfig) -> None:
+        super().__init__()
+        self.config = config
+        self.embedding = nn.Embedding(config.vocab_size, config.hidden_size)
+        self.norm = nn.LayerNorm(config.hidden_size, config.layer_norm_eps)
+        self.layers = nn.ModuleList(Layer(config) for _ in range(config.num_hidden_layers))
+        self.pooler = nn.Linear(config.hidden_size, config.hidden_size)
+        self.classifier = nn.Linear(config.hidden_size, config.classes)
+
+    @classmethod
+    def with_weights(cls, config: DebertaConfig, weights: dict[str, Tensor]) -> "Deberta":
+        with torch.device("meta"):
+            network = cls(config)
+        network.load_state_dict({name: each.float().contiguous() for name, each in weights.items()}, assign=True)
+        return network.eval()
+
+    def forward(self, codes: Tensor, firsts: Tensor) -> Tensor:
+        """From a `Batch` of windows whose one word is their first subword, to scores `[B, 1, classes]`."""
+        states = self.norm(self.embedding(codes.clamp(min=0)))
+        mask = ((codes < 0).to(states.dtype) * _MASKED)[:, None, None]
+        for layer in self.layers:
+            states = layer(states, mask, first_only=layer is self.layers[-1])
+        return self.classifier(functional.gelu(self.pooler(states)))
+
+
+def converted(settings: dict[str, Any], stored: dict[str, Tensor], window: int) -> Deberta:
+    """From the config and the weights of a `DebertaV2ForSequenceClassification`."""
+    is_v3 = settings.get("share_att_key") and not settings.get("position_biased_input", True)
+    if not is_v3 or settings.get("conv_kernel_size") or settings.get("position_buckets", 0) < 2 * window:
+        raise ValueError("it is not a DeBERTa-v3 model")
+    sizes = {name: settings[name] for name in DebertaConfig.__annotations__.keys() - {"window", "classes"}}
+    config = DebertaConfig(**sizes, window=window, classes=len(stored["classifier.bias"]))
+
+    def pair(name: str) -> tuple[Tensor, Tensor]:
+        return stored[f"{name}.weight"].float(), stored[f"{name}.bias"].float()
+
+    names = {"norm": "deberta.embeddings.LayerNorm", "pooler": "pooler.dense", "classifier": "classifier"}
+    weights = {"embedding.weight": stored["deberta.embeddings.word_embeddings.weight"]}
+    relative = stored["deberta.encoder.rel_embeddings.weight"].float()
+    relative = functional.layer_norm(
+        relative, [config.hidden_size], *pair("deberta.encoder.LayerNorm"), config.layer_norm_eps
+    )
+    middle, distances = settings["position_buckets"], torch.arange(1 - window, window + 1)
+    for at in range(config.num_hidden_layers):
+        names |= {f"layers.{at}.{ours}": f"deberta.encoder.layer.{at}.{name}" for ours, name in _LAYER_NAMES.items()}
+        for table, projection, rows in (("keys", "key", middle - distances), ("queries", "query", middle + distances)):
+            projected = functional.linear(relative[rows], *pair(names[f"layers.{at}.{projection}"]))
+            weights[f"layers.{at}.distance_{table}"] = projected.T.unflatten(0, (config.num_attention_heads, -1))
+    for ours, theirs in names.items():
+        weights[f"{ours}.weight"], weights[f"{ours}.bias"] = pair(theirs)
+    return Deberta.with_weights(config, weights)

@@ -69,6 +69,9 @@ def count_receipts(record: RunRecord, step: str, receipts: list[Receipt]) -> Non
         "articles_annotated": sum(each.annotated for each in tasks),
         "words_tagged": sum(each.words for each in tasks),
         "quotations": sum(each.quotations for each in tasks),
+        "annotator_failures": sum(
+            len(causes) for each in tasks for layer, causes in each.failures.items() if layer != SPANS_LAYER
+        ),
         "parts_published": len({each.published for each in receipts if each.published}),
         "model_loads": sum("loading" in each.seconds for each in tasks),
     }

@@ -77,7 +77,8 @@ def _summarise(record: "RunRecord", location: str, seconds: float) -> None:
     }
     also = "".join(f", {count:,} {what}" for what, count in others.items() if count)
     rate = f", {record.words_tagged / seconds:,.0f} words/s on {', '.join(record.engines)}" if record.engines else ""
-    failed = {"model_failed": len(record.set_aside)} if record.set_aside else {}
+    failures = {"model_failed": len(record.set_aside), "annotator_failed": record.annotator_failures}
+    failed = {reason: count for reason, count in failures.items() if count}
     show_fields(
         {
             "Files": reads and f"{record.files_read:,} read, {record.files_unchanged:,} unchanged",
@@ -88,7 +89,7 @@ def _summarise(record: "RunRecord", location: str, seconds: float) -> None:
             "Encoding": record.guessed_encodings and f"guessed for {counts(record.guessed_encodings)}; see --encoding",
             "Cut short": record.cut_short and f"{record.cut_short:,} have only the start of their text in the input",
             "Quotations": f"{record.quotations:,}",
-            "Rejects": reads and counts(record.rejects | failed),
+            "Rejects": (reads or failed) and counts(record.rejects | failed),
             "Skipped": record.skipped and counts(record.skipped),
             "Published": record.command == "promote" and f"{record.parts_published:,} parts",
             "Checkpoint": by_language(record.checkpoints),

@@ -50,6 +50,8 @@ class RunRecord:
     parts_published: int = 0
     set_aside: dict[str, str] = field(default_factory=dict)
     """Articles on which the model failed, with the cause."""
+    annotator_failures: int = 0
+    """Each is an article to which an annotator gave nulls."""
     checkpoints: dict[str, str] = field(default_factory=dict)
     engines: list[str] = field(default_factory=list)
     model_loads: int = 0

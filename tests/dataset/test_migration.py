@@ -8,6 +8,7 @@ from itertools import count
 import pytest
 
 import quotemill
+from quotemill.jobs.common import running
 from quotemill.model import annotators
 from quotemill.model.progress import silent
 from quotemill.pipeline.analytics.database import connect
@@ -162,10 +163,12 @@ def test_a_night_with_a_new_annotator_hides_no_column_from_a_glob(mill, add_anno
     assert mill.backfill().articles_annotated == 1
 
 
-def test_a_crash_in_an_annotator_costs_only_its_columns_of_that_article(mill, add_annotator):
+def test_a_crash_in_an_annotator_costs_only_its_columns_of_that_article(mill, add_annotator, capsys):
     add_annotator(TOY.replace("    return [", '    assert "road" not in text, "no roads"\n    return ['))
     record = mill.night([{"text": "Ann Reed said the port is open."}, {"text": "Bo Lind said the road is shut."}])
     assert "AssertionError: no roads" in record.problems[0]
+    running._summarise(record, "DIR", 1.0)
+    assert "Rejects     1 (1 annotator_failed)" in capsys.readouterr().out
     rows = {row["source"]: (row["cue_lemma"], row["content_length"]) for row in mill.glob()}
     assert rows == {"Ann Reed": ("say", 16), "Bo Lind": ("say", None)}
     assert (mill.status()["rejects"], mill.status()["stale"]) == ({"annotator_failed": 1}, {"length": 2})

@@ -4,19 +4,21 @@ import argparse
 import json
 import textwrap
 from collections import Counter
-from typing import TYPE_CHECKING
+from itertools import accumulate, pairwise
+from typing import TYPE_CHECKING, Any
 
 from quotemill.jobs.common.console import ProgressDisplay, inert
 from quotemill.jobs.common.dataset import add_checkpoint, add_dataset, open_dataset
 from quotemill.jobs.common.options import positive
 from quotemill.model.errors import QuotemillError
+from quotemill.model.quotation import verbatim
 
 if TYPE_CHECKING:
     from quotemill.pipeline.compare import Comparison
 
 _COUNTS = ("same", "added", "removed", "changed")
 _OUTLETS_SHOWN = 20
-_IN_THE_TRIPLET = ("source", "cue", "content", "_spans", "quote_id", "context", "content_key")
+_IN_THE_TRIPLET = ("source", "cue", "content", "_spans", "quote_id", "context", "content_key", "wording", "phrase_keys")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -61,7 +63,13 @@ def _lines(result: "Comparison") -> list[str]:
             columns = [name for name in example["columns"] if not name.endswith(_IN_THE_TRIPLET)]
             lines += ["", f"{change.capitalize()} in article {next(iter(rows.values()))['article_id']}"]
             for side, found in rows.items():
-                triplet = " | ".join(found[role] or "-" for role in ("source", "cue", "content"))
+                triplet = " | ".join(_with_joins_shown(found, role) or "-" for role in ("source", "cue", "content"))
                 lines.append(f"  {side:<5}{textwrap.shorten(triplet, 300, placeholder=' ...')}")
                 lines += [f"       {name}: {found.get(name)!r:.100}" for name in columns]
     return lines
+
+
+def _with_joins_shown(row: dict[str, Any], role: str) -> str | None:
+    """A stored role has one space between its pieces."""
+    starts = accumulate((span["end"] - span["start"] + 1 for span in row[f"{role}_spans"]), initial=0)
+    return verbatim(row[role], tuple((start, after - 1) for start, after in pairwise(starts)))

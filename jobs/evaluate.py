@@ -89,12 +89,12 @@ def _tag(texts: list[str], args: argparse.Namespace) -> tuple["Tagger", list[lis
 
 def _list_errors(article: "LabelledArticle", found: list["Quotation"]) -> None:
     from quotemill.model.evaluation.metrics import exact_form, usable_matches
-    from quotemill.model.quotation import pieces
+    from quotemill.model.quotation import verbatim
 
     def show(verdict: str, **triplets: "Triplet") -> None:
         print(inert(f"{article.name}: {verdict}"))
         for side, triplet in triplets.items():
-            roles = (" ".join((pieces(article.text, spans) or "-").split()) for spans in triplet.roles)
+            roles = (" ".join((verbatim(article.text, spans) or "-").split()) for spans in triplet.roles)
             print(inert(f"  {side:<8} {' | '.join(roles)}"))
 
     matches = usable_matches(article, found)

@@ -9,7 +9,7 @@ from itertools import pairwise
 from quotemill.jobs.common.console import inert
 from quotemill.jobs.common.options import add_checkpoint_by_language, add_engine, checkpoint_for, engine_options
 from quotemill.model.errors import QuotemillError, UsageError
-from quotemill.model.quotation import MOST_CHARACTERS, Quotation
+from quotemill.model.quotation import MOST_CHARACTERS, Quotation, verbatim
 
 _COLOURS = {"source": "1;33", "cue": "1;32", "content": "36"}
 
@@ -39,9 +39,8 @@ def run(args: argparse.Namespace) -> int:
         speaker = f"{inert(quotation.speaker.name)}: " if quotation.speaker.name else ""
         inside = f", inside {numbers[quotation.parent.roles]}" if quotation.parent else ""
         print(f"{number}. {speaker}{quotation.kind}{inside}, confidence {quotation.confidence:.2f}")
-        columns = quotation.columns(text)
         for role in _COLOURS:
-            words = inert(" ".join((columns[role] or "(none)").split()))
+            words = inert(" ".join((verbatim(text, getattr(quotation, role)) or "(none)").split()))
             print(f"   {role:<8} {_paint(words, role) if coloured else words}")
     if not quotations:
         print("No quotations.")

@@ -84,3 +84,8 @@ class LabelledArticle:
 def pieces(text: str, spans: tuple[Span, ...]) -> str | None:
     """The text of a role, its pieces joined by one space."""
     return " ".join(text[start:end] for start, end in spans) or None
+
+
+def verbatim(text: str, spans: tuple[Span, ...]) -> str | None:
+    """The text of a role as a reader is shown it, with an ellipsis wherever pieces were joined."""
+    return " … ".join(text[start:end] for start, end in spans) or None

@@ -104,6 +104,29 @@ def test_keys_join_spellings_and_part_relatives():
     assert content_key("“We won’t go,”") == content_key("that WE  won't\ngo") != content_key("We will go")
 
 
+@pytest.mark.parametrize(
+    "same",
+    [
+        ("“That is a lie”", "That is a lie", "that 'that is a lie.'"),
+        ("$1,500.25", "$ 1500.25"),
+        ("down -2%", "down −2 %", "down –2％"),
+        ("up .5", "up 0.5", "up 0,5"),
+        ("the U.S. cover-up of COVID-19", "the US coverup of Covid 19"),
+        ("10-15 people, or 5%-10%", "10–15 people or 5% – 10%"),
+        ("增长３．５％", "增長3.5%"),
+    ],
+)
+def test_a_content_key_is_the_same_in_any_house_style(same):
+    assert len(set(map(content_key, same))) == 1
+
+
+def test_different_amounts_have_different_content_keys():
+    amounts = ["$1.5", "$15", "€15", "15", "-15", "+15", "15%", "1-5", "1/5", "1:5", ".15", "1,500", "1.500", "<15"]
+    amounts += ["-$15", "-.15", "10²", "102", "1½", "11/2"]
+    for template in ("{} billion", "it was {} in May", "“{}”", "增长{}亿"):
+        assert len({content_key(template.format(amount)) for amount in amounts}) == len(amounts)
+
+
 def test_keys_are_the_same_in_both_scripts():
     assert speaker_key("蘇若嵐", is_person=True) == speaker_key("苏若岚", is_person=True) == "苏若岚"
     assert {speaker_key(f"托马斯{dot}奥雷尔", is_person=True) for dot in "·-・"} == {"托马斯 奥雷尔"}

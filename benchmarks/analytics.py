@@ -1,39 +1,36 @@
-"""Time `query` and `report` on a million quotations: `python -m benchmarks.analytics DIR`.
+"""Time each view, and `report`, on a million quotations: `python -m benchmarks.analytics DIR [LARGE]`.
 
-The dataset DIR is copied, under new ids, as often as that takes.
+The dataset DIR is copied as often as that takes, into a year of nights. LARGE keeps the copy for the next time.
 """
 
 import sys
 import tempfile
 from pathlib import Path
 
-import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
-
+from benchmarks.enlarge import enlarge
 from benchmarks.interfaces import show
 from benchmarks.measure import run_command
 
 QUERIES = {
-    "query, a group-by": "SELECT speaker_key, count(*) AS n FROM quotes GROUP BY ALL ORDER BY n DESC LIMIT 20",
-    "query, the speakers view": "FROM speakers ORDER BY quotations DESC LIMIT 20",
+    "nothing": "SELECT 1",
+    "quotes": "SELECT speaker_key, count(*) AS n FROM quotes GROUP BY ALL ORDER BY n DESC LIMIT 20",
+    "current_articles": "SELECT outlet, count(*) AS n FROM current_articles GROUP BY ALL ORDER BY n DESC LIMIT 20",
+    "current_quotes": "SELECT speaker, verbatim, url FROM current_quotes WHERE content LIKE '% tax%' "
+    "ORDER BY published_at DESC LIMIT 20",
+    "speakers": "FROM speakers ORDER BY quotations DESC LIMIT 20",
+    "distinct_quotes": "FROM distinct_quotes ORDER BY outlets DESC LIMIT 20",
+    "coverage": "FROM coverage ORDER BY words DESC LIMIT 20",
 }
 
 
-def main(dataset: str) -> None:
-    tables = {name: pq.read_table(Path(dataset, name), partitioning=None) for name in ("articles", "quotes")}
-    copies = -(-1_000_000 // len(tables["quotes"]))
+def main(dataset: str, large: str | None = None) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        for copy, (name, table) in ((copy, item) for copy in range(copies) for item in tables.items()):
-            for column in {"article_id", "story_id", "quote_id", "parent_quote_id"} & set(table.column_names):
-                renamed = pc.binary_join_element_wise(table[column], pa.scalar(str(copy)), "-")
-                table = table.set_column(table.column_names.index(column), column, renamed)
-            (folder := Path(scratch, name, "ingested_on=2026-01-01")).mkdir(parents=True, exist_ok=True)
-            pq.write_table(table, folder / f"{copy}.parquet", compression="zstd")
-        print(f"{copies * len(tables['quotes']):,} quotations")
+        copy = Path(large or Path(scratch, "large"))
+        if not copy.exists():
+            enlarge(Path(dataset), copy)
         for label, sql in QUERIES.items():
-            show(label, run_command("query", scratch, sql))
-        show("report", run_command("report", scratch, "--output", page := Path(scratch, "report.html")))
+            show(f"query, {label}", min((run_command("query", copy, sql) for _ in range(3)), key=lambda c: c.seconds))
+        show("report", run_command("report", copy, "--output", page := Path(scratch, "report.html")))
         print(f"the page has {page.stat().st_size / 1e6:.1f} MB")
 
 

@@ -31,8 +31,9 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError(f"{args.output} must end in .csv, .jsonl or .parquet, or --format must name one of those")
     if kind == "parquet" and not args.output and sys.stdout.isatty():
         raise UsageError("Parquet is not for a terminal: give --output")
-    with connect(open_dataset(args).store) as connection:
-        result = connection.sql(sys.stdin.read() if args.sql == "-" else args.sql)
+    store, sql = open_dataset(args).store, sys.stdin.read() if args.sql == "-" else args.sql
+    with connect(store, sql) as connection:
+        result = connection.sql(sql)
         if result is None:
             return 0
         if kind == "table":

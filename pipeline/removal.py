@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from quotemill.model.errors import QuotemillError, UsageError
 from quotemill.pipeline.analytics.database import connect
+from quotemill.pipeline.analytics.table_cache import forget_tables
 from quotemill.pipeline.dataset import Dataset
 from quotemill.pipeline.dataset.files import DamageError, from_parquet, read_stamped, to_parquet, write_stamped
 from quotemill.pipeline.dataset.inventory import Inventory
@@ -36,7 +37,7 @@ class Matches:
 
 def find_matches(dataset: Dataset, where: str) -> Matches:
     """`where` is a condition on the columns of `articles`."""
-    with connect(dataset.store) as connection:
+    with connect(dataset.store, f"articles {where}") as connection:
         if len(connection.extract_statements(f"FROM articles WHERE {where}")) > 1 or not where.strip():
             raise UsageError("--where takes one condition, such as \"url = 'https://post.example/a'\"")
         chosen = connection.view("stored_articles").set_alias("articles").filter(where)
@@ -61,6 +62,7 @@ def remove(dataset: Dataset, where: str) -> Matches:
             break
     inventory = _settled(dataset)
     _scrub_other_files(dataset)
+    forget_tables(dataset.store)
     inventory.save_cache()
     return matches
 

@@ -1,10 +1,14 @@
 -- Which articles are not current. `stored_articles` (with `part` and `file_row_number`) and `stored_sightings` exist already.
 -- There are few of them, so this side of a join stays small.
-CREATE VIEW superseded AS
-WITH released AS (
-    SELECT article_id, story_id, version, modified_at, crawled_at, published_at, ingested_at, status, part, file_row_number
+CREATE TABLE superseded AS
+WITH stored AS MATERIALIZED (
+    SELECT article_id, story_id, version, modified_at, crawled_at, published_at, ingested_at, status, embargoed_until,
+           part, file_row_number
     FROM stored_articles
-    WHERE story_id IN (SELECT story_id FROM stored_articles GROUP BY story_id HAVING count(*) > 1)
+),
+released AS (
+    FROM stored
+    WHERE story_id IN (SELECT story_id FROM stored GROUP BY story_id HAVING count(*) > 1)
       AND (embargoed_until IS NULL OR embargoed_until <= now() OR status IS NOT NULL)
 ),
 -- An article that was read anew has its own times again, but keeps the time at which it last arrived.
@@ -35,4 +39,4 @@ latest AS (
 )
 SELECT article_id FROM released ANTI JOIN latest USING (article_id)
 UNION
-SELECT article_id FROM stored_articles WHERE status IS NOT NULL OR embargoed_until > now();
+SELECT article_id FROM stored WHERE status IS NOT NULL OR embargoed_until > now();

@@ -2,55 +2,75 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
-from pathlib import Path
-from typing import Any
 
 import duckdb
 import pyarrow as pa
-from fsspec.spec import AbstractBufferedFile, AbstractFileSystem
+from duckdb.func import PythonUDFType
 
 from quotemill.model.errors import QuotemillError
 from quotemill.pipeline.analytics.aliases import read_aliases
 from quotemill.pipeline.analytics.corrections import read_corrections
+from quotemill.pipeline.analytics.definitions import Definition, definitions_for
+from quotemill.pipeline.analytics.table_cache import LEAST_BYTES, TableCache
+from quotemill.pipeline.analytics.word_counts import word_counts
+from quotemill.pipeline.dataset.layout import ALIASES, CORRECTIONS, PARTED
 from quotemill.pipeline.dataset.parting import read_parted
 from quotemill.pipeline.dataset.schemas import table_schemas
 from quotemill.transforms.stores import Entry, Store
 from quotemill.transforms.stores.local import LocalStore
 
-_READING = "union_by_name = true, hive_partitioning = false, filename = true, file_row_number = true"
+_FOLDERS = ("stances", "quotes", "articles", "rejects", "sightings", ALIASES, CORRECTIONS, PARTED.partition("/")[0])
+"""All that the views read. Each is listed before what it was made from."""
+_READING = "hive_partitioning = false, filename = true, file_row_number = true"
 
 
 @contextmanager
-def connect(store: Store) -> Iterator[duckdb.DuckDBPyConnection]:
-    """The views read the files that exist now. Times are in UTC, and no extension is ever downloaded."""
+def connect(store: Store, sql: str | None = None) -> Iterator[duckdb.DuckDBPyConnection]:
+    """The views read the files that exist now. Times are in UTC, and no extension is ever downloaded.
+
+    Given the `sql` that will be run, or just the names in it, nothing is prepared that it does not need.
+    """
     try:
         with duckdb.connect(config={"autoinstall_known_extensions": False}) as connection:
-            _add_views(connection, store)
+            connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+            # It guesses Parquet's rows far too few after a join, and would then hold the larger side in memory.
+            connection.execute("SET disabled_optimizers = 'build_side_probe_side'")
+            connection.create_function("count_words", word_counts, ["VARCHAR"], "BIGINT", type=PythonUDFType.ARROW)
+            files = {name: entry for folder in _FOLDERS for name, entry in store.entries(folder).items()}
+            _add_files(connection, store, files)
+            _define(connection, store, files, definitions_for(sql))
             yield connection
     except duckdb.Error as error:
         raise QuotemillError(str(error)) from None
 
 
-def _add_views(connection: duckdb.DuckDBPyConnection, store: Store) -> None:
-    connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+def _define(
+    connection: duckdb.DuckDBPyConnection, store: Store, files: dict[str, Entry], definitions: list[Definition]
+) -> None:
+    is_large = sum(entry.size for entry in files.values()) >= LEAST_BYTES
+    has_tables = any(each.kind == "TABLE" for each in definitions)
+    cache = TableCache(connection, store, files) if is_large and has_tables else None
+    for each in definitions:
+        if cache and each.kind == "TABLE":
+            cache.create(each)
+        else:
+            connection.execute(each.sql)
+
+
+def _add_files(connection: duckdb.DuckDBPyConnection, store: Store, files: dict[str, Entry]) -> None:
     listed = {
-        table: {name: entry for name, entry in store.entries(table).items() if name.endswith(".parquet")}
-        for table in ("stances", "quotes", "articles", "rejects", "sightings")  # Each before what it was made from.
+        folder: [name for name in files if name.startswith(f"{folder}/") and name.endswith(".parquet")]
+        for folder in _FOLDERS
     }
     root = "".join(f"[{each}]" if each in "*?[" else each for each in store.location)
     if not isinstance(store, LocalStore):
-        connection.register_filesystem(_StoreFiles(store, {n: e for some in listed.values() for n, e in some.items()}))
-        root = f"{_StoreFiles.protocol}:/"
+        from quotemill.pipeline.analytics.store_files import StoreFiles
+
+        connection.register_filesystem(StoreFiles(store, files))
+        root = f"{StoreFiles.protocol}:/"
     connection.register("parted_stories", parted := read_parted(store))
     for table, schema in table_schemas().items():
-        # The empty table gives the columns that no file has yet, as in a dataset that is still to be migrated.
-        empty = schema.append(pa.field("filename", pa.string())).append(pa.field("file_row_number", pa.int64()))
-        connection.register(f"no_{table}", empty.empty_table())
-        source = f"FROM no_{table}"
-        if listed[table]:
-            files = ", ".join(_literal(f"{root}/{name}") for name in listed[table])
-            source += f" UNION ALL BY NAME FROM read_parquet([{files}], {_READING})"
+        source = _rows_of(connection, table, schema, [f"{root}/{name}" for name in listed[table]])
         if len(parted) and "story_id" in schema.names:
             replaced = "t.* REPLACE (coalesce(p.story_id, t.story_id) AS story_id)"
             source = f"SELECT {replaced} FROM ({source}) t LEFT JOIN parted_stories p USING (article_id)"
@@ -64,37 +84,21 @@ def _add_views(connection: duckdb.DuckDBPyConnection, store: Store) -> None:
     connection.register("tagged_parts", pa.table({"part": parts}))
     connection.register("aliases", read_aliases(store))
     connection.register("stored_corrections", read_corrections(store))
-    for name in ("current.sql", "corrections.sql", "speaker_ids.sql", "views.sql", "speakers.sql", "stances.sql"):
-        connection.execute(Path(__file__).with_name(name).read_text("utf-8"))
 
 
-def _literal(text: str) -> str:
-    return "'{}'".format(text.replace("'", "''"))
+def _rows_of(connection: duckdb.DuckDBPyConnection, table: str, schema: pa.Schema, files: list[str]) -> str:
+    """A query for the files' rows, with nulls in the columns that they lack, as before a migration.
 
-
-class _StoreFiles(AbstractFileSystem):
-    """Lets DuckDB read ranges through the store's own client, with the same credentials and no extension."""
-
-    protocol, cachable = "dataset", False
-
-    def __init__(self, store: Store, entries: dict[str, Entry]) -> None:
-        super().__init__()
-        self.store, self.entries = store, entries
-
-    def info(self, path: str, **_: Any) -> dict[str, Any]:
-        return {
-            "name": self._strip_protocol(path),
-            "size": self.entries[self._strip_protocol(path)].size,
-            "type": "file",
-        }
-
-    def modified(self, path: str) -> datetime:
-        return datetime.fromtimestamp(self.entries[self._strip_protocol(path)].modified, UTC)
-
-    def _open(self, path: str, mode: str = "rb", **_: Any) -> AbstractBufferedFile:
-        return _StoreFile(self, path, mode, cache_type="none")
-
-
-class _StoreFile(AbstractBufferedFile):
-    def _fetch_range(self, start: int, end: int) -> bytes:
-        return bytes(self.fs.store.read(self.path, start, end))
+    As in a glob, the first file has no column that another lacks. To unite all the files' columns, DuckDB would read
+    every footer each time that a view is defined or used. A variable keeps the list from being copied as often.
+    """
+    empty = schema.append(pa.field("filename", pa.string())).append(pa.field("file_row_number", pa.int64()))
+    connection.register(f"no_{table}", empty.empty_table())
+    if not files:
+        return f"FROM no_{table}"
+    connection.execute(f"SET VARIABLE {table}_files = ?", [files])
+    reading = f"FROM read_parquet(getvariable('{table}_files'), {_READING})"
+    wanted, stored = connection.view(f"no_{table}"), connection.sql(reading).columns
+    columns = {name: f"NULL::{kind} AS {name}" for name, kind in zip(wanted.columns, wanted.types, strict=True)}
+    columns |= {name: '"{}"'.format(name.replace('"', '""')) for name in stored}
+    return f"SELECT {', '.join(columns.values())} {reading}"

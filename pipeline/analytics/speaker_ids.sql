@@ -7,7 +7,7 @@ FROM aliases WHERE kind = 'outlet' GROUP BY 1;
 CREATE VIEW speaker_aliases AS SELECT alias_key, name, name_key FROM aliases WHERE kind = 'speaker';
 
 -- Each spelling of a speaker, with the one id and name under which it is counted.
-CREATE VIEW speaker_ids AS
+CREATE TABLE speaker_ids AS
 WITH spellings AS (
     SELECT speaker, speaker_key, mode(speaker_type) AS type, count(*) AS quotations, count(DISTINCT story_id) AS stories
     FROM corrected_quotes WHERE speaker IS NOT NULL GROUP BY ALL

@@ -10,7 +10,7 @@ FROM stored_articles a ANTI JOIN superseded USING (article_id)
 LEFT JOIN outlet_aliases o ON lower(without_www(a.outlet)) = o.alias_key;
 
 -- Each quotation with others inside it. One that does little but pass on their words gives way to them.
-CREATE VIEW relays AS
+CREATE TABLE relays AS
 SELECT p.quote_id, coalesce(p.speaker, p.source) AS relayed_by,
        p.asserted AND inner_length >= 0.6 * len(p.content) AS only_relays
 FROM corrected_quotes p JOIN (
@@ -33,12 +33,8 @@ LEFT JOIN relays r ON q.parent_quote_id = r.quote_id
 LEFT JOIN speaker_ids i ON q.speaker = i.speaker AND q.speaker_key = i.speaker_key
 LEFT JOIN outlet_aliases o ON lower(without_www(q.outlet)) = o.alias_key;
 
-CREATE VIEW distinct_quotes AS
-SELECT speaker_id, speaker, content_key, negated, arg_min(content, (published_at, quote_id)) AS content,
-       min(published_at) AS first_seen, count(DISTINCT story_id) AS stories, count(DISTINCT outlet) AS outlets
-FROM current_quotes WHERE speaker_id IS NOT NULL AND (asserted OR negated) GROUP BY ALL;
+CREATE TABLE article_words AS SELECT article_id, count_words(text) AS words FROM stored_articles;
 
 CREATE VIEW coverage AS
-SELECT outlet, published_at::DATE AS day, count(*) AS articles,
-       sum(len(regexp_extract_all(text, '\p{Han}|[^\s\pZ\p{Han}\x{3001}-\x{303F}！（），：；？]+')))::BIGINT AS words
-FROM current_articles WHERE tagged GROUP BY ALL;
+SELECT outlet, published_at::DATE AS day, count(*) AS articles, sum(words)::BIGINT AS words
+FROM current_articles JOIN article_words USING (article_id) WHERE tagged GROUP BY ALL;

@@ -49,7 +49,7 @@ class Dataset:
 
         if not isinstance(sql, str):
             raise TypeError(f"sql must be a string, not {type(sql).__name__}")
-        with connect(self.store) as connection:
+        with connect(self.store, sql) as connection:
             result = connection.sql(sql)
             return pa.table({}) if result is None else pa.table(result)
 

@@ -1,10 +1,14 @@
 """Write one HTML page to explore a dataset. It needs no network."""
 
 import argparse
+import logging
 from pathlib import Path
 
 from quotemill.jobs.common.console import inert
 from quotemill.jobs.common.dataset import add_dataset, add_dates, open_dataset
+from quotemill.model.errors import UsageError
+
+log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,12 +23,27 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from quotemill.pipeline.analytics.database import connect
-    from quotemill.pipeline.analytics.report import Selection, report_data, report_page
+    from quotemill.pipeline.analytics.report.page import write_report
+    from quotemill.pipeline.analytics.report.selection import Selection
 
+    if args.since and args.until and args.since > args.until:
+        raise UsageError(f"--since {args.since} is after --until {args.until}")
+    if args.output.is_dir() or not args.output.parent.is_dir():
+        raise UsageError(f"--output {args.output} must be a file in a folder that exists")
     selection = Selection(since=args.since, until=args.until, outlets=tuple(args.outlet), speakers=tuple(args.speaker))
     with connect(open_dataset(args).store) as connection:
-        data = report_data(connection, selection)
-    args.output.write_text(report_page(data), "utf-8")
-    ((articles, quotations, _, _),) = data["counts"]
-    print(inert(f"Wrote {args.output}: {quotations:,} quotations in {articles:,} articles."))
+        scope = write_report(connection, selection, args.output)
+    if scope.quotations < scope.selected:
+        log.warning(
+            "the page holds and counts only the newest %s of %s quotations; "
+            "narrow the selection with --since, --until, --outlet or --speaker",
+            f"{scope.quotations:,}",
+            f"{scope.selected:,}",
+        )
+    megabytes = args.output.stat().st_size / 1e6
+    print(
+        inert(
+            f"Wrote {args.output}: {scope.quotations:,} quotations in {scope.articles:,} articles, {megabytes:.1f} MB."
+        )
+    )
     return 0

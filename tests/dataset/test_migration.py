@@ -12,7 +12,8 @@ from quotemill.jobs.common import running
 from quotemill.model import annotators
 from quotemill.model.progress import silent
 from quotemill.pipeline.analytics.database import connect
-from quotemill.pipeline.analytics.report import Selection, report_data
+from quotemill.pipeline.analytics.report.page import write_report
+from quotemill.pipeline.analytics.report.selection import Selection
 from quotemill.pipeline.compare import compare
 from quotemill.pipeline.dataset.checkpoints import named_or_live
 from quotemill.pipeline.dataset.mending import mend
@@ -73,7 +74,7 @@ def test_it_opens_whole_and_reading_writes_nothing(old):
     assert status["stale"]["spans"] == 6
     assert compare(dataset, named_or_live(dataset, old.toys.second), 1, silent).articles == 6
     with connect(dataset.store) as connection:
-        assert report_data(connection, Selection())["articles"]
+        assert write_report(connection, Selection(), old.path.parent / "report.html").articles
     assert old.faults() == {}
     assert sorted(old.path.rglob("*")) == files
 

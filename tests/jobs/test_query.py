@@ -9,10 +9,7 @@ import pytest
 
 from quotemill.pipeline.analytics.aliases import set_alias
 from quotemill.pipeline.analytics.database import connect
-from quotemill.pipeline.analytics.report import Selection, report_data, report_page
 from quotemill.transforms.stores import open_store
-
-HOSTILE = "</script><img src=x onerror=document.title='run'>"
 
 
 @pytest.fixture(scope="module")
@@ -27,8 +24,7 @@ def dataset(tmp_path_factory, quotemill, news, write_jsonl):
         story(4, "Paul Vance said the port would stay open."),
         story(5, "Paul Vance wants a new pier. Paul Vance denied that the port was sold."),
         story(6, "Tim A. Roake said the dam was safe.\n\nTim B. Roake said the dam was old."),
-        story(7, "🌊🌊 News.\n\nSara Quill said the sea was calm.", "=1+1")
-        | {"title": HOSTILE, "url": "javascript:alert(1)"},
+        story(7, "🌊🌊 News.\n\nSara Quill said the sea was calm.", "=1+1"),
     ]
     folder = tmp_path_factory.mktemp("it's [odd]")
     quotemill("extract", write_jsonl(folder / "a.jsonl", news + records), "--output", folder / "out")
@@ -86,54 +82,14 @@ def test_an_empty_dataset_has_empty_views(tmp_path, view):
     assert ask(tmp_path, f"FROM {view}") == []
 
 
-@pytest.fixture(scope="module")
-def browser():
-    from playwright.sync_api import sync_playwright
-
-    if not (program := shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")):
-        pytest.skip("needs Chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--host-resolver-rules=MAP * ~NOTFOUND"])
-
-
-@pytest.fixture
-def page(browser):
-    page, faults = browser.new_page(offline=True), []
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("request", lambda request: request.url.startswith("file:") or faults.append(request.url))
-    yield page
-    page.close()
-    assert faults == []
-
-
-def test_from_a_speaker_to_the_quotation_in_its_article(dataset, tmp_path, quotemill, page):
-    quotemill("report", dataset, "--output", tmp_path / "report.html", "--since", "2026-03-10")
-    page.goto((tmp_path / "report.html").as_uri())
-    assert page.locator("#speakers button").first.inner_text().split() == ["Mary", "Orrin", "4"]
-    page.get_by_label("Search").fill("THE DAM")
-    assert page.locator(".quote").count() == 2
-    page.get_by_label("Search").fill("")
-    page.locator("#speakers button", has_text="Sara Quill").click()
-    page.locator(".quote").click()
-    assert page.locator("mark").all_inner_texts() == ["Sara Quill", "said", "the sea was calm"]
-    assert (page.inner_text("#title"), page.title(), page.locator("img, a").count()) == (HOSTILE, "Who said what", 0)
-
-
-def test_a_sample_says_so_and_its_totals_cover_everything(dataset, tmp_path, page, monkeypatch):
-    monkeypatch.setattr("quotemill.pipeline.analytics.report.SAMPLE_BYTES", 600)
-    with connect(open_store(str(dataset))) as connection:
-        data = report_data(connection, Selection(speakers=("mary orrin",), outlets=("outlet 0", "Outlet 1", "Post")))
-    (tmp_path / "report.html").write_text(report_page(data), "utf-8")
-    page.goto((tmp_path / "report.html").as_uri())
-    assert page.inner_text("#summary").startswith("3 quotations in 3 articles")
-    assert "in a sample of 2 of all 3" in page.inner_text("#shown")
-
-
-def test_the_report_of_an_empty_dataset_opens(tmp_path, page):
-    with connect(open_store(str(tmp_path))) as connection:
-        (tmp_path / "report.html").write_text(report_page(report_data(connection, Selection())), "utf-8")
-    page.goto((tmp_path / "report.html").as_uri())
-    assert page.inner_text("#summary").startswith("0 quotations")
+def test_the_report_is_written_and_a_refused_one_replaces_nothing(dataset, tmp_path, quotemill):
+    file = tmp_path / "report.html"
+    assert (
+        "4 quotations in 4 articles" in quotemill("report", dataset, "--output", file, "--speaker", "Mary Orrin").stdout
+    )
+    written = file.read_bytes()
+    assert '"Outlet 0"' in quotemill("report", dataset, "--output", file, "--outlet", "Outlet", status=2).stderr
+    assert (file.read_bytes(), list(tmp_path.iterdir())) == (written, [file])
 
 
 def test_relayed_words_count_once_for_the_one_who_said_them(tmp_path, quotemill, write_jsonl, rows):

@@ -28,11 +28,12 @@ def run(args: argparse.Namespace) -> int:
 
     if args.since and args.until and args.since > args.until:
         raise UsageError(f"--since {args.since} is after --until {args.until}")
-    if args.output.is_dir() or not args.output.parent.is_dir():
+    output = args.output.resolve()
+    if (output.exists() and not output.is_file()) or not output.parent.is_dir():
         raise UsageError(f"--output {args.output} must be a file in a folder that exists")
     selection = Selection(since=args.since, until=args.until, outlets=tuple(args.outlet), speakers=tuple(args.speaker))
     with connect(open_dataset(args).store) as connection:
-        scope = write_report(connection, selection, args.output)
+        scope = write_report(connection, selection, output)
     if scope.quotations < scope.selected:
         log.warning(
             "the page holds and counts only the newest %s of %s quotations; "
@@ -40,7 +41,7 @@ def run(args: argparse.Namespace) -> int:
             f"{scope.quotations:,}",
             f"{scope.selected:,}",
         )
-    megabytes = args.output.stat().st_size / 1e6
+    megabytes = output.stat().st_size / 1e6
     print(
         inert(
             f"Wrote {args.output}: {scope.quotations:,} quotations in {scope.articles:,} articles, {megabytes:.1f} MB."

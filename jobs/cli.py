@@ -1,6 +1,8 @@
 """The command line. Exit status: 0 done, 1 failed or partly failed, 2 wrong usage."""
 
 import argparse
+import atexit
+import gc
 import logging
 import os
 import re
@@ -56,6 +58,7 @@ COMMANDS = {
 }
 
 _CREDENTIALS = re.compile(r"\b(?:s3\w?|gs|https?)://[^/@\s]*:[^@\s]*@")
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -74,6 +77,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     # NumPy only multiplies small matrices here, and its idle threads would spin on the cores that the encoder needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    # Imports leave a great many objects that live to the end. Walking them for cycles is a tenth of a small job.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     start_logging()
     try:
         return int(COMMANDS[args.command].run(args))

@@ -10,11 +10,11 @@ import numpy as np
 import openvino
 
 from quotemill.model.engines import avx2
+from quotemill.model.engines.lengths import FixedLengths
 from quotemill.model.folder import GRAPH, ModelFolder
 from quotemill.model.text.windows import Window, pad
 
 _LENGTH_STEP = 16
-_FIXED_SHAPES = 4
 _BATCH_SUBWORDS = 512
 _LOCK = threading.Lock()
 """OpenVINO's Python bindings can deadlock when two threads first enter them together, so they take turns."""
@@ -23,7 +23,7 @@ Shape = tuple[int, int]
 
 
 class OpenVinoEngine:
-    """A window's length alone decides the shape that it runs in, so its table never depends on its neighbours."""
+    """A window's table never depends on its neighbours: its length decides its shape, or else no shape differs."""
 
     on_gpu = False
 
@@ -43,6 +43,7 @@ class OpenVinoEngine:
         self._window, self._threads = model.window, threads
         self._requests: dict[Shape | None, list[openvino.InferRequest]] = {}
         """One for each thread, by the shape that they were compiled for. None stands for any."""
+        self._lengths = FixedLengths(model.window, threads, self._agrees_with_full)
         with _LOCK:
             self._core = openvino.Core()
             self._fixed_shapes = avx2.is_the_limit(self._core, self._settings) if convolutions is None else convolutions
@@ -53,42 +54,49 @@ class OpenVinoEngine:
         self._model = self._core.read_model(graph)
         if self._fixed_shapes:
             avx2.convolve(self._model)
-        self._requests_for(self._shape_for(1))  # A graph that can't be compiled fails here, and no article is blamed.
-
-    def _shape_for(self, subwords: int) -> Shape:
-        # Fixed shapes are compiled one by one, so there are few of them.
-        step = -(-self._window // _FIXED_SHAPES) if self._fixed_shapes else _LENGTH_STEP
-        length = min(self._window, -(-subwords // step) * step)
-        return max(1, round(_BATCH_SUBWORDS / length)), length
+        self._requests_for(self._window)  # A graph that can't be compiled fails here, and no article is blamed.
 
     def tables(self, windows: Sequence[Window]) -> list[np.ndarray]:
+        with _LOCK:
+            if self._fixed_shapes:
+                return self._run(windows, self._lengths.choose(windows))
+            steps = (-(-len(window.codes) // _LENGTH_STEP) for window in windows)
+            return self._run(windows, [min(self._window, count * _LENGTH_STEP) for count in steps])
+
+    def _run(self, windows: Sequence[Window], lengths: list[int]) -> list[np.ndarray]:
         by_shape = defaultdict(list)
-        for index, window in enumerate(windows):
-            by_shape[self._shape_for(len(window.codes))].append(index)
+        for index, length in enumerate(lengths):
+            by_shape[self._shape_for(length)].append(index)
         batches = []
         for shape, indexes in by_shape.items():
             batches += [(indexes[at : at + shape[0]], shape) for at in range(0, len(indexes), shape[0])]
 
         tables: dict[int, np.ndarray] = {}
-        with _LOCK:
-            for at in range(0, len(batches), self._threads):
-                running = []
-                for thread, (indexes, shape) in enumerate(batches[at : at + self._threads]):
-                    request = self._requests_for(shape)[thread]
-                    request.start_async(list(pad([windows[index] for index in indexes], shape)))
-                    running.append((request, indexes))
-                for request, indexes in running:
-                    request.wait()
-                    for index, table in zip(indexes, request.get_output_tensor().data, strict=False):
-                        tables[index] = table[windows[index].owned].copy()
+        for at in range(0, len(batches), self._threads):
+            running = []
+            for thread, (indexes, shape) in enumerate(batches[at : at + self._threads]):
+                request = self._requests_for(shape[1])[thread]
+                request.start_async(list(pad([windows[index] for index in indexes], shape)))
+                running.append((request, indexes))
+            for request, indexes in running:
+                request.wait()
+                for index, table in zip(indexes, request.get_output_tensor().data, strict=False):
+                    tables[index] = table[windows[index].owned].copy()
         return [tables[index] for index in range(len(windows))]
+
+    def _shape_for(self, length: int) -> Shape:
+        return self._window // length if self._fixed_shapes else max(1, round(_BATCH_SUBWORDS / length)), length
+
+    def _agrees_with_full(self, windows: Sequence[Window], length: int) -> bool:
+        short, full = (self._run(windows, [each] * len(windows)) for each in (length, self._window))
+        return all(map(np.array_equal, short, full))
 
     def operations(self) -> list[openvino.ProfilingInfo]:
         """Each operation's time on full windows, if `profile` was asked for."""
-        return list(self._requests_for(self._shape_for(self._window))[0].profiling_info)
+        return list(self._requests_for(self._window)[0].profiling_info)
 
-    def _requests_for(self, shape: Shape) -> list[openvino.InferRequest]:
-        key = shape if self._fixed_shapes else None
+    def _requests_for(self, length: int) -> list[openvino.InferRequest]:
+        key = self._shape_for(length) if self._fixed_shapes else None
         if key not in self._requests:
             if key:
                 self._model.reshape(dict.fromkeys(range(len(self._model.inputs)), key))

@@ -11,8 +11,10 @@ import pytest
 
 from quotemill.model.checkpoint import BUNDLED
 from quotemill.model.engines import EngineOptions
+from quotemill.model.engines.lengths import FixedLengths
 from quotemill.model.engines.openvino_engine import OpenVinoEngine
 from quotemill.model.tagger import Tagger
+from quotemill.model.text.windows import Window
 
 
 def test_the_cpu_path_loads_no_torch_beam_or_telemetry():
@@ -91,3 +93,23 @@ def test_a_limit_on_the_instructions_rules_out_bfloat16(tagger, monkeypatch, var
     monkeypatch.setenv(variable, "ALL")  # oneDNN keeps what it reads for the life of the process.
     OpenVinoEngine(tagger.checkpoint, 1)
     assert precisions == ["f32", "f32"]  # The probe's, and the model's.
+
+
+@pytest.mark.parametrize(("agrees", "wanted"), [(True, 48), (False, 192)])
+def test_a_shorter_length_is_compiled_once_it_pays_and_used_only_if_it_agrees(agrees, wanted):
+    compiled = []
+    lengths = FixedLengths(192, 1, lambda windows, length: compiled.append(length) or agrees)
+    short, long = (Window(np.zeros(size), np.zeros(1), slice(0, 1), slice(0, 1)) for size in (20, 100))
+    assert lengths.choose([short, long] * 10) == [192] * 20
+    assert not compiled
+    for _ in range(2):
+        assert lengths.choose([long, *[short] * 100]) == [192, *[wanted] * 100]
+    assert compiled == [48]
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="is for x86")
+def test_a_table_is_the_same_before_and_after_a_shorter_length_is_compiled(tagger):
+    engine = OpenVinoEngine(tagger.checkpoint, 1, convolutions=True)
+    windows = tagger.windows([tagger.segment(f"“We have {count} boats left,” Ida Tarn said.") for count in range(60)])
+    before = engine.tables(windows[:10])
+    assert all(map(np.array_equal, before, engine.tables(windows)))

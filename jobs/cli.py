@@ -25,6 +25,7 @@ from quotemill.jobs import (
     query,
     remove,
     report,
+    stance,
     status,
     tag,
     train,
@@ -40,6 +41,7 @@ COMMANDS = {
     for module in (
         preview,
         extract,
+        stance,
         backfill,
         compare,
         promote,
@@ -98,10 +100,11 @@ def _arguments(parser: argparse.ArgumentParser, given: Sequence[str]) -> list[st
     """Put each @FILE's words in its place. The text to `tag` is left alone, whatever it holds."""
     if given[:1] == ["tag"]:
         return list(given)
-    arguments = []
+    arguments: list[str] = []
     for argument in given:
         try:
-            is_file = argument.startswith("@") and given[0] not in ("alias", "report")  # There, it is a handle.
+            is_handle = given[0] in ("alias", "report") or arguments[-1:] in (["--target"], ["--also"], ["--drop"])
+            is_file = argument.startswith("@") and not is_handle
             arguments += shlex.split(Path(argument[1:]).read_text("utf-8-sig"), True) if is_file else [argument]
         except (OSError, ValueError) as error:
             parser.error(f"cannot read the settings file {argument[1:]}: {error}")

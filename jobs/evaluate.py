@@ -1,4 +1,4 @@
-"""Score a checkpoint on labelled articles."""
+"""Score a checkpoint on labelled articles, or a stance model on a labelled sample."""
 
 import argparse
 import json
@@ -9,11 +9,14 @@ from quotemill.jobs.common.console import ProgressDisplay, inert
 from quotemill.jobs.common.options import (
     add_checkpoint_by_language,
     add_engine,
+    add_sheet_encoding,
+    add_stance_model,
     add_texts,
     checkpoint_for,
     engine_options,
     labelled_texts,
 )
+from quotemill.jobs.common.stance_labels import are_stance_labels, evaluate_stances
 from quotemill.model.errors import UsageError
 
 if TYPE_CHECKING:
@@ -22,7 +25,9 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("data", nargs="+", type=Path, metavar="DATA", help="brat folders or JSON Lines files")
+    parser.add_argument(
+        "data", nargs="+", type=Path, metavar="DATA", help="brat folders, JSON Lines files, or samples from `stance`"
+    )
     parser.add_argument("--speakers", action="store_true", help="DATA has labelled speakers, and those are scored")
     add_checkpoint_by_language(parser)
     parser.add_argument(
@@ -32,12 +37,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--plots", type=Path, metavar="DIR", help="draw label transitions and attention weights there")
     shown = parser.add_mutually_exclusive_group()
     shown.add_argument("--json", action="store_true", help="print the figures as JSON")
-    shown.add_argument("--errors", action="store_true", help="list each quotation that is missed, added or inexact")
+    shown.add_argument(
+        "--errors", action="store_true", help="list each quotation that is missed, added, inexact or misjudged"
+    )
+    add_stance_model(parser)
+    add_sheet_encoding(parser)
     add_texts(parser)
     add_engine(parser)
 
 
 def run(args: argparse.Namespace) -> int:
+    if are_stance_labels(args.data):
+        return evaluate_stances(args)
+    if args.stance_model:
+        raise UsageError("--stance-model is for a spreadsheet of stances, as `stance --sample` writes it")
+
     from quotemill.model.evaluation import report
     from quotemill.model.evaluation.metrics import score_all
     from quotemill.model.training.corpora import find_split, read_corpora

@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from quotemill.pipeline.dataset import Dataset
-    from quotemill.pipeline.night import begin_night
+    from quotemill.pipeline.night import begin_night, wants_a_stance_model
     from quotemill.transforms.archives.inputs import find_inputs
     from quotemill.transforms.stores import open_store
 
@@ -38,12 +38,19 @@ def run(args: argparse.Namespace) -> int:
         return 0
     night = begin_night(inputs, dataset, read_options(args), args.checkpoint)
     if night.record.finished_at:
-        return report_run(night.record, dataset.location)
+        status = report_run(night.record, dataset.location)
+    else:
+        from quotemill.pipeline.extract import plan_extract
 
-    from quotemill.pipeline.extract import plan_extract
+        runner = runner or runner_for(args, places)
+        status = run_job(plan_extract(night, engine, runner.workers), runner, dataset.store)
+    if not wants_a_stance_model(night):
+        return status
+
+    from quotemill.pipeline.stance import plan_stance
 
     runner = runner or runner_for(args, places)
-    return run_job(plan_extract(night, engine, runner.workers), runner, dataset.store)
+    return max(status, run_job(plan_stance(dataset, None, engine, runner.workers), runner, dataset.store))
 
 
 def _show_plan(args: argparse.Namespace, inputs: "Inputs", dataset: "Dataset") -> None:
@@ -62,6 +69,7 @@ def _show_plan(args: argparse.Namespace, inputs: "Inputs", dataset: "Dataset") -
             "Files": f"{len(files):,} to read ({size:,.1f} MB), {len(inputs.files) - len(files):,} unchanged",
             "Not read": inputs.passed_over and f"{len(inputs.passed_over):,} of an unknown kind",
             "Unfinished": f"{len(Inventory(dataset).unfinished()):,} parts from earlier runs",
+            "Targets": "; ".join(dataset.log.targets),
             "Checkpoint": by_language(checkpoints) or "the bundled one of each language",
             "Output": dataset.location,
         }

@@ -1,4 +1,4 @@
-"""Show a dataset's counts, checkpoints, runs and unfinished work."""
+"""Show a dataset's counts, checkpoints, targets, runs and unfinished work."""
 
 import argparse
 import json
@@ -8,6 +8,7 @@ from typing import Any
 
 from quotemill.jobs.common.console import counts, inert, show_fields
 from quotemill.jobs.common.dataset import add_dataset, open_dataset
+from quotemill.jobs.common.targets import show_targets
 
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days"}
 
@@ -54,9 +55,17 @@ def _show(status: dict[str, Any]) -> None:
         if each["live"] and each["articles_to_promote"]:
             tagged += f", {each['articles_to_promote']:,} backfilled and not yet promoted"
         print(inert(f"  {each['id']}  {each['language']}  {'live' if each['live'] else '    '}  {tagged}"))
+    if status["stance_models"]:
+        print("\nStance models")
+    for each in status["stance_models"]:
+        print(inert(f"  {each['id']}  {each['live_for']}  live" if each["live_for"] else f"  {each['id']}"))
+    if status["targets"]:
+        print()
+        show_targets(status["targets"])
     print("\nLatest runs")
     for run in status["runs"]:
         work = f"{run['articles']:,} new articles, {run['articles_tagged']:,} tagged"
+        work += f", {run['quotations_judged']:,} quotations judged" if run["quotations_judged"] else ""
         print(inert(f"  {run['run']}  {run['command']:<8}  {run['status']:<7}  {work}"))
         for problem in run["problems"][:3]:
             print(inert(f"    {problem.strip().splitlines()[-1]}"))

@@ -1,4 +1,4 @@
-"""Train a checkpoint on labelled articles."""
+"""Train a checkpoint on labelled articles, or adapt the stance model to a labelled sample."""
 
 import argparse
 import logging
@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from quotemill.jobs.common.console import ProgressDisplay
-from quotemill.jobs.common.options import CHECKPOINT_HELP, add_device, add_texts, labelled_texts
+from quotemill.jobs.common.options import CHECKPOINT_HELP, add_device, add_sheet_encoding, add_texts, labelled_texts
+from quotemill.jobs.common.stance_labels import are_stance_labels, train_stances
 from quotemill.model.errors import UsageError
 
 if TYPE_CHECKING:
@@ -23,7 +24,8 @@ DATA_HELP = "brat folders or JSON Lines files; of a corpus with train and dev pa
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("data", nargs="*", type=Path, metavar="DATA", help=DATA_HELP)
+    parser.add_argument("data", nargs="*", type=Path, metavar="DATA", help=f"{DATA_HELP}; or samples from `stance`")
+    add_sheet_encoding(parser)
     add_training_arguments(parser, "small, or tune with --start-from")
 
 
@@ -48,6 +50,8 @@ def add_training_arguments(parser: argparse.ArgumentParser, default_recipe: str)
 
 
 def run(args: argparse.Namespace) -> int:
+    if are_stance_labels(args.data):
+        return train_stances(args)
     if not args.data and not (args.speakers and args.start_from):
         raise UsageError("give labelled quotations, or --speakers with --start-from")
     return follow(read_plan(args, "tune" if args.start_from else "small"), args)

@@ -3,14 +3,17 @@
 import math
 from collections.abc import Container
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
+from quotemill.pipeline.dataset.files import Stamp
 from quotemill.pipeline.dataset.inventory import Inventory
 from quotemill.pipeline.dataset.layers import layer_versions
 from quotemill.pipeline.dataset.parts import Part
-from quotemill.pipeline.dataset.pieces import Range, gaps, piece_folder, ranges_by_folder
+from quotemill.pipeline.dataset.pieces import Range, gaps, piece_folder, ranges_by_folder, stance_piece_folder
 
 MOST_CHARACTERS = 2_500_000
 LEAST_CHARACTERS = 60_000
+_MOST_CHARACTERS_TO_JUDGE = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,32 @@ class Assignment:
     def size(self) -> int:
         """In articles."""
         return self.part.rows if self.annotate else self.rows[1] - self.rows[0]
+
+
+@dataclass(frozen=True)
+class StanceAssignment:
+    """One worker's task: to judge the live quotations in a range of a part's rows, on one target."""
+
+    part: Part
+    stamp: Stamp
+    """The one that its file is to get, which says what the target and the model are."""
+    rows: Range
+
+    @property
+    def folder(self) -> str:
+        return stance_piece_folder(self.part, self.stamp)
+
+    @property
+    def name(self) -> str:
+        return f"{self.folder}-{self.rows[0]}-{self.rows[1]}"
+
+    @property
+    def size(self) -> int:
+        """In articles."""
+        return self.rows[1] - self.rows[0]
+
+
+Task = TypeVar("Task", Assignment, StanceAssignment)
 
 
 def to_finish(inventory: Inventory, workers: int, promoted: Container[str | None] = ()) -> list[Assignment]:
@@ -63,15 +92,34 @@ def spread(inventory: Inventory, assignments: list[Assignment], workers: int) ->
         missing = gaps(done[piece_folder(each.part, each.checkpoint or "", versions)], each.part.rows)
         waiting += [replace(each, rows=rows) for rows in missing]
         others += [] if missing else [each]  # Its pieces have only to be joined.
+    return [*_cut(waiting, workers, MOST_CHARACTERS), *others]
+
+
+def to_judge(inventory: Inventory, wanted: list[tuple[Part, str]], workers: int) -> list[StanceAssignment]:
+    """Cut the parts into ranges, for each one's target. Pieces that exist are kept."""
+    done = ranges_by_folder(inventory.dataset)
+    waiting, others = [], []
+    for part, target in sorted(wanted, key=lambda each: -each[0].characters):
+        whole = StanceAssignment(part, inventory.stance_stamp(part, target), (0, part.rows))
+        if not whole.stamp.stance_model:
+            others.append(whole)  # Its articles are only counted.
+        elif missing := gaps(done[whole.folder], part.rows):
+            waiting += [replace(whole, rows=rows) for rows in missing]
+        else:
+            others.append(replace(whole, rows=(0, 0)))  # Its pieces have only to be joined.
+    return [*_cut(waiting, workers, _MOST_CHARACTERS_TO_JUDGE), *others]
+
+
+def _cut(waiting: list[Task], workers: int, most_characters: int) -> list[Task]:
     left, ranges = sum(each.size * _row_size(each.part) for each in waiting), []
     for each in waiting:
         start, end = each.rows
         while start < end:
-            share = min(MOST_CHARACTERS, max(LEAST_CHARACTERS, left / (2 * workers)))
+            share = min(most_characters, max(LEAST_CHARACTERS, left / (2 * workers)))
             count = min(end - start, math.ceil(share / _row_size(each.part)))
             ranges.append(replace(each, rows=(start, start + count)))
             start, left = start + count, left - count * _row_size(each.part)
-    return [*ranges, *others]
+    return ranges
 
 
 def _row_size(part: Part) -> float:

@@ -14,6 +14,7 @@ from quotemill.pipeline.dataset.layout import horizon_file, last_run_file
 from quotemill.pipeline.dataset.mending import mend
 from quotemill.pipeline.dataset.parts import Part
 from quotemill.pipeline.dataset.record import RunRecord
+from quotemill.pipeline.judging import finishing_steps
 from quotemill.pipeline.runners.steps import Job
 from quotemill.pipeline.tagging import tagging_step
 
@@ -70,7 +71,7 @@ def plan_promotion(
     switch = partial(_switch, dataset, {choice.language: choice.id for choice in choices}, workers)
     steps = [
         tagging_step("Tagging articles", dataset, run, engine, switch),
-        tagging_step("Publishing", dataset, run, engine),
+        *finishing_steps("Publishing", dataset, run, engine, workers),
     ]
     return Job(run, steps, spread(inventory, assignments, workers), width=len(inventory.parts))
 

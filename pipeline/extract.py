@@ -12,11 +12,12 @@ from quotemill.pipeline.dataset.chunks import Chunk
 from quotemill.pipeline.dataset.commit import Delivery, commit_delivery
 from quotemill.pipeline.dataset.marks import options_key
 from quotemill.pipeline.dataset.mending import mend
+from quotemill.pipeline.dataset.parts import untagged_articles
 from quotemill.pipeline.dataset.record import RunRecord
+from quotemill.pipeline.judging import finishing_steps
 from quotemill.pipeline.night import NAMES_KEPT, Night
 from quotemill.pipeline.runners.steps import Job, Step
 from quotemill.pipeline.stages.staging import StageArticles, Staged
-from quotemill.pipeline.tagging import tagging_step
 from quotemill.transforms.archives.options import ReadOptions
 from quotemill.transforms.reading import ReadArticles, reading_tasks
 
@@ -37,7 +38,7 @@ def plan_extract(night: Night, engine: EngineOptions, workers: int) -> Job:
             needs_all=True,
             loads_model=False,
         ),
-        tagging_step("Tagging articles", dataset, record.run, engine),
+        *finishing_steps("Tagging articles", dataset, record.run, engine, workers),
     ]
     ranges = sum(file.size for file in files) * _COMPRESSION // MOST_CHARACTERS
     return Job(record.run, steps, reading_tasks(files, workers), width=ranges)
@@ -77,10 +78,6 @@ class _Commit:
         for language, checkpoint in self.named.items():
             require_live(self.dataset, language, checkpoint)
 
-        untagged: Counter[str] = Counter()
-        for part in commit.parts:
-            if part.language and part.language not in live:
-                untagged[part.language] += part.rows
         unknown = [*self.record.files_passed_over, *(name for receipt in receipts for name in receipt.unknown_files)]
         record = replace(
             self.record,
@@ -92,7 +89,7 @@ class _Commit:
             cut_short=sum(receipt.cut_short for receipt in receipts),
             guessed_encodings=dict(sum((Counter(receipt.guessed_encodings) for receipt in receipts), Counter())),
             unread_dates=sum(receipt.unread_dates for receipt in receipts),
-            untagged=dict(untagged),
+            untagged=untagged_articles(commit.parts, live),
             checkpoints=live,
         )
         record.count_step("Reading records", commit.counts, {"reading": sum(each.seconds for each in receipts)})

@@ -4,7 +4,7 @@ import os
 import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import pyarrow as pa
@@ -15,6 +15,7 @@ from quotemill.model.tagger import Tagger
 from quotemill.pipeline.dataset.schemas import FROM_ARTICLE, table_schemas
 from quotemill.transforms.quote_rows import whole_rows
 from quotemill.transforms.texts import checked_text, checkpoint_for, id_of, language_of, last_change
+from quotemill.transforms.verdicts import judge_for, stance_columns, target_of, verdicts_on
 
 
 def tag(
@@ -22,12 +23,22 @@ def tag(
     checkpoint: str | os.PathLike[str] | None = None,
     *,
     engine: EngineOptions | None = None,
+    target: str | None = None,
+    also: str | Iterable[str] = (),
+    stance_model: str | os.PathLike[str] | None = None,
 ) -> pa.Table:
     """One row a quotation, with the columns of `quotes` and the `position` of its text, counted from 0.
 
     `texts` is one string, or any iterable or column of them. A missing value has no rows. `checkpoint` is a bundled
     name, a folder, an s3:// or gs:// URL or a Hugging Face id; without one, each text goes to its language's.
+
+    With a `target`, whose other names are in `also`, each row has a `stance` and a `stance_confidence`: null where it
+    is not about the target. `stance_model` takes the place of its language's bundled one.
     """
+    if target is None and (also or stance_model):
+        raise ValueError("also and stance_model need a target")
+    about = None if target is None else target_of(target, also)
+    engine = engine or EngineOptions(threads=cpu_count())
     named = None if checkpoint is None else os.fspath(checkpoint)
     by_language: dict[str, dict[int, str]] = defaultdict(dict)
     for position, value in enumerate(_values(texts)):
@@ -39,12 +50,25 @@ def tag(
             problem = f"{len(some)} of the texts seem to be in {language!r}, the first at position {min(some)}"
             warnings.warn(f"{problem}. No checkpoint is bundled for it, so they have no rows.", stacklevel=2)
             continue
-        tagger = _tagger(reference, last_change(reference), engine or EngineOptions(threads=cpu_count()))
+        tagger = _tagger(reference, last_change(reference), engine)
         made = {"language": tagger.checkpoint.config.language}
-        for (position, text), quotations in zip(some.items(), tagger.tag(some.values()), strict=True):
-            own = whole_rows(id_of(text), text, made["language"], quotations, tagger.checkpoint.id)
-            rows += [row | made | {"position": position} for row in own]
+        tagged = list(zip(some.values(), tagger.tag(some.values()), strict=True))
+        own = [
+            row | made | {"position": position}
+            for position, (text, quotations) in zip(some, tagged, strict=True)
+            for row in whole_rows(id_of(text), text, made["language"], quotations, tagger.checkpoint.id)
+        ]
+        if about:
+            verdicts = verdicts_on(about, tagged, partial(judge_for, made["language"], stance_model, engine))
+            if verdicts is None:
+                warnings.warn(
+                    f"There is no stance model for {made['language']!r}, so its stances are null.", stacklevel=2
+                )
+            else:
+                own = [row | stance_columns(each) for row, each in zip(own, verdicts, strict=True)]
+        rows += own
     columns = [each for each in table_schemas()["quotes"] if each.name == "language" or each.name not in FROM_ARTICLE]
+    columns += [("stance", pa.string()), ("stance_confidence", pa.float64())] if about else []
     return pa.Table.from_pylist(rows, pa.schema([("position", pa.int64()), *columns])).sort_by("position")
 
 

@@ -10,6 +10,7 @@ from quotemill.pipeline.dataset.cleanup import close_run
 from quotemill.pipeline.dataset.marks import find_marks, options_key, version_key
 from quotemill.pipeline.dataset.mending import mend
 from quotemill.pipeline.dataset.record import RunRecord
+from quotemill.pipeline.dataset.stance_models import without_stance_model
 from quotemill.transforms.archives.inputs import InputFile, Inputs
 from quotemill.transforms.archives.options import ReadOptions
 
@@ -55,6 +56,18 @@ def begin_night(inputs: Inputs, dataset: Dataset, reading: ReadOptions, checkpoi
     )
     named = {choice.language: choice.id for choice in choices}
     untagged = {part.language for part in inventory.parts} - set(dataset.log.live)
-    if not (files or inventory.unfinished() or untagged & named.keys() or bundled_for(untagged)):
+    is_unfinished = inventory.unfinished() or inventory.to_be_judged()
+    if not (files or is_unfinished or untagged & named.keys() or bundled_for(untagged)):
         close_run(inventory, record)
     return Night(dataset, record, files, reading, named)
+
+
+def wants_a_stance_model(night: Night) -> bool:
+    """After its job: whether a target has turned up in a language whose bundled model the dataset lacks so far.
+
+    Workers download nothing, so that takes a second job.
+    """
+    if not night.dataset.log.targets:
+        return False
+    unjudged = RunRecord.load(night.dataset.store, night.record.run).unjudged
+    return bool(without_stance_model(night.dataset, (language for each in unjudged.values() for language in each)))

@@ -15,7 +15,9 @@ from quotemill.pipeline.dataset.files import read_stamped
 from quotemill.pipeline.dataset.inventory import Inventory
 from quotemill.pipeline.dataset.layers import layer_versions, stale_layers
 from quotemill.pipeline.dataset.layout import FORMAT, RUNS, last_run_file
+from quotemill.pipeline.dataset.parts import untagged_articles
 from quotemill.pipeline.dataset.record import RunRecord
+from quotemill.pipeline.dataset.stance_models import held_stance_models
 from quotemill.pipeline.dataset.verification import cheap_faults
 
 _RUNS_SHOWN = 10
@@ -40,6 +42,9 @@ def status_of(dataset: Dataset, max_age: timedelta | None) -> dict[str, Any]:
     if faults := cheap_faults(inventory):
         some = ", ".join(f"{name} {cause}" for name, cause in islice(faults.items(), _FAULTS_SHOWN))
         alarms.append(f"{len(faults):,} files are damaged, so run `verify`: {some}")
+    targets = targets_of(inventory)
+    if unjudged := [repr(each["target"]) for each in targets if each["articles_to_judge"]]:
+        alarms.append(f"the stances on {', '.join(unjudged)} are unfinished")
     for record in (last_extract, *trials):
         if record and record.status != "done":
             ending = "failed" if record.status == "failed" else "is still going, or was killed"
@@ -49,16 +54,39 @@ def status_of(dataset: Dataset, max_age: timedelta | None) -> dict[str, Any]:
     return {
         "format": min((stamp.format for stamp in inventory.stamps.values()), default=FORMAT),
         "articles": dict(+articles),
-        "untagged": {language: count for language, count in (+articles).items() if language not in live},
+        "untagged": untagged_articles(inventory.parts, live),
         "quotations": sum(stamp.rows for stamp in map(inventory.published, inventory.parts) if stamp),
         "rejects": _rejects(inventory),
         "stale": _stale(inventory),
         "checkpoints": [_checkpoint(inventory, choice) for choice in choices],
+        "targets": targets,
+        "stance_models": _stance_models(dataset),
         "unfinished_parts": unfinished,
         "last_good_extract": last_good,
         "runs": [asdict(record) for record in sorted(shown, key=lambda record: record.started_at)],
         "alarms": alarms,
     }
+
+
+def targets_of(inventory: Inventory) -> list[dict[str, Any]]:
+    """`unjudged` counts, by language, the articles that name a target and that there is no model for."""
+    stale = inventory.judged_by_older_code()
+    return [
+        {
+            "target": target,
+            "also": also,
+            "stances": sum(stamp.rows for stamp in inventory.stamps.values() if stamp.target[:1] == [target]),
+            "articles_to_judge": sum(part.rows for part, stamp in inventory.stances(target) if not stamp),
+            "articles_stale": sum(part.rows for part, name in stale if name == target),
+            "unjudged": dict(inventory.without_stance_model(target)),
+        }
+        for target, also in inventory.log.targets.items()
+    ]
+
+
+def _stance_models(dataset: Dataset) -> list[dict[str, Any]]:
+    languages = {model: language for language, model in dataset.log.stance_models.items()}
+    return [{"id": model, "live_for": languages.get(model)} for model in held_stance_models(dataset)]
 
 
 def _checkpoint(inventory: Inventory, choice: Choice) -> dict[str, Any]:

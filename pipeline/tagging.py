@@ -1,4 +1,4 @@
-"""The line of stages that every job ends with: assignments in, files of quotations out."""
+"""The line of stages that tags: assignments in, files of quotations out."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -8,7 +8,6 @@ from typing import Any
 import apache_beam as beam
 
 from quotemill.model.engines import EngineOptions
-from quotemill.pipeline.assignments import Assignment
 from quotemill.pipeline.dataset import Dataset
 from quotemill.pipeline.dataset.cleanup import close_run
 from quotemill.pipeline.dataset.inventory import Inventory
@@ -22,7 +21,7 @@ from quotemill.transforms.segmenting import SegmentSentences
 
 
 def tagging_step(
-    name: str, dataset: Dataset, run: str, engine: EngineOptions, then: Callable[[], list[Assignment]] | None = None
+    name: str, dataset: Dataset, run: str, engine: EngineOptions, then: Callable[[], list[Any]] | None = None
 ) -> Step:
     """`then` gives the next step's elements, once every part has succeeded. Without it, the run ends here."""
 
@@ -49,7 +48,7 @@ class _Gather:
     step: str
     dataset: Dataset
     run: str
-    then: Callable[[], list[Assignment]] | None
+    then: Callable[[], list[Any]] | None
 
     def __call__(self, receipts: list[Receipt]) -> list[Any]:
         record = RunRecord.load(self.dataset.store, self.run)

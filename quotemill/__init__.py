@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from quotemill.pipeline.library import tag
     from quotemill.transforms.archives.options import ReadOptions
     from quotemill.transforms.extracting import ExtractQuotes
+    from quotemill.transforms.judging import ExtractStances
     from quotemill.transforms.reading import ReadArticles
     from quotemill.transforms.segmenting import SegmentSentences
 
@@ -24,6 +25,7 @@ __all__ = [  # Without `open`, which would hide Python's own.
     "Dataset",
     "EngineOptions",
     "ExtractQuotes",
+    "ExtractStances",
     "QuotemillError",
     "ReadArticles",
     "ReadOptions",
@@ -35,6 +37,7 @@ _MODULES = {
     "Dataset": "pipeline.dataset",
     "EngineOptions": "model.engines",
     "ExtractQuotes": "transforms.extracting",
+    "ExtractStances": "transforms.judging",
     "QuotemillError": "model.errors",
     "ReadArticles": "transforms.reading",
     "ReadOptions": "transforms.archives.options",

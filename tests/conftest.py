@@ -163,3 +163,32 @@ def stricter(tmp_path_factory):
     confidence = json.loads((folder / "confidence.json").read_text())
     (folder / "confidence.json").write_text(json.dumps(confidence | {"least": 0.9}))
     return folder
+
+
+@pytest.fixture(scope="session")
+def stance_model(tmp_path_factory):
+    from tests.stance_model.tiny import tiny_stance_model
+
+    return tiny_stance_model(tmp_path_factory.mktemp("stance"))
+
+
+@pytest.fixture
+def bundle(stance_model, tmp_path, monkeypatch):
+    """Leaves this process no bundled stance model, but the tiny one for each language that it is called with."""
+    from quotemill.model.stance import models
+
+    def add(language):
+        adapter = shutil.copytree(stance_model.folder.with_name("adapter"), tmp_path / "bundled" / language)
+        change_json(adapter / "adapter.json", language=language)
+
+    def build(adapter, whole):
+        change_json(shutil.copytree(stance_model.folder, whole) / "config.json", language=adapter.language)
+
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setattr(models, "BUNDLED", tmp_path / "bundled")
+    monkeypatch.setattr(models, "_build", build)
+    return add
+
+
+def change_json(path, **changes):
+    path.write_text(json.dumps(json.loads(path.read_text()) | changes))

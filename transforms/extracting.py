@@ -5,6 +5,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import apache_beam as beam
@@ -102,6 +103,11 @@ def extract(batch: ArticleBatch, models: Models, advance: Callable[[int], None])
 
 
 def _rows(batch: ArticleBatch) -> Iterator[Any]:
+    return chain.from_iterable(rows_by_article(batch))
+
+
+def rows_by_article(batch: ArticleBatch) -> Iterator[list[dict[str, Any]]]:
+    """For each article of a batch that was tagged, its quotations' rows over its own keys."""
     for place, cause in batch.failures.items():
         raise QuotemillError(f"the model failed on the article {batch.articles[place]['text'][:60]!r}: {cause}")
     if not (batch.checkpoint_id and batch.language):
@@ -109,5 +115,5 @@ def _rows(batch: ArticleBatch) -> Iterator[Any]:
     for article, quotations in zip(batch.articles, batch.found, strict=True):
         own = {key: value for key, value in article.items() if key not in ("text", "sentences", SEGMENTED)}
         article_id = str(article.get("article_id") or id_of(article["text"]))
-        for row in whole_rows(article_id, article["text"], batch.language, quotations, batch.checkpoint_id):
-            yield own | row
+        rows = whole_rows(article_id, article["text"], batch.language, quotations, batch.checkpoint_id)
+        yield [own | row for row in rows]

@@ -24,6 +24,10 @@ def counts(by_name: dict[str, int]) -> str:
     return f"{sum(by_name.values()):,}" + (f" ({listed})" if listed else "")
 
 
+def articles_in(languages: dict[str, int]) -> str:
+    return " and ".join(f"{count:,} articles in {language!r}" for language, count in sorted(languages.items()))
+
+
 def by_language(checkpoints: dict[str, str]) -> str:
     return ", ".join(f"{checkpoint} ({language})" for language, checkpoint in sorted(checkpoints.items()))
 

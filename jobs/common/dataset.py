@@ -14,9 +14,8 @@ def add_dataset(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("dataset", metavar="DIR", help="the dataset: a local folder, s3:// or gs://")
 
 
-def add_checkpoint(parser: argparse.ArgumentParser, *, required: bool = False) -> None:
-    meaning = f"an id in DIR, {CHECKPOINT_HELP}" + ("" if required else " (default: the live ones)")
-    parser.add_argument("--checkpoint", required=required, metavar="REF", help=meaning)
+def add_checkpoint(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--checkpoint", metavar="REF", help=f"an id in DIR, {CHECKPOINT_HELP} (default: the live ones)")
 
 
 def add_dates(parser: argparse.ArgumentParser, what: str) -> None:

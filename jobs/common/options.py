@@ -8,6 +8,7 @@ from quotemill.transforms.archives.languages import detect_language, language_co
 from quotemill.transforms.archives.options import FIELD_NAMES, ReadOptions
 
 CHECKPOINT_HELP = "a bundled name, a folder, an s3:// or gs:// URL, or a Hugging Face id"
+STANCE_MODEL_HELP = "a bundled language, an adapter's or a whole model's folder, or a whole model's URL"
 
 
 def positive(value: str) -> int:
@@ -25,6 +26,21 @@ def add_engine(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--engine", choices=ENGINES, default="auto", help="auto: 8-bit OpenVINO on a CPU, 16-bit torch on a GPU"
     )
+
+
+def add_target(parser: argparse.ArgumentParser, group: "argparse._ActionsContainer | None" = None) -> None:
+    (group or parser).add_argument("--target", metavar="TARGET", help="a policy, a person, a body or a claim")
+    parser.add_argument(
+        "--also", action="append", default=[], metavar="NAME", help="another name for the target; may be repeated"
+    )
+
+
+def add_stance_model(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--stance-model", metavar="REF", help=f"{STANCE_MODEL_HELP} (default: the bundled one)")
+
+
+def add_sheet_encoding(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--encoding", type=_encoding, help="that of a spreadsheet, such as cp1250 (default: detect)")
 
 
 def add_reading(parser: argparse.ArgumentParser) -> None:

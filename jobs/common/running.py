@@ -1,11 +1,11 @@
-"""What `extract`, `backfill` and `promote` share: choosing the runner, running the job and summing it up."""
+"""What the commands that run a job share: choosing the runner, running the job and summing it up."""
 
 import argparse
 import logging
 import time
 from typing import TYPE_CHECKING
 
-from quotemill.jobs.common.console import ProgressDisplay, by_language, counts, show_fields
+from quotemill.jobs.common.console import ProgressDisplay, articles_in, by_language, counts, show_fields
 from quotemill.jobs.common.options import add_engine, engine_options, positive
 
 if TYPE_CHECKING:
@@ -60,6 +60,8 @@ def report_run(record: "RunRecord", location: str) -> int:
     _summarise(record, location, time.perf_counter() - _STARTED)
     for name in record.files_without_articles:
         log.warning("%s gave no article; `preview` shows how it is read", name)
+    for target, articles in record.unjudged.items():
+        log.warning("%s name %r, and are not judged for want of a stance model", articles_in(articles), target)
     for article, cause in record.set_aside.items():
         log.error("article %s is stored without quotations, because the model failed on it: %s", article, cause)
     for problem in record.problems:
@@ -79,16 +81,20 @@ def _summarise(record: "RunRecord", location: str, seconds: float) -> None:
     rate = f", {record.words_tagged / seconds:,.0f} words/s on {', '.join(record.engines)}" if record.engines else ""
     failures = {"model_failed": len(record.set_aside), "annotator_failed": record.annotator_failures}
     failed = {reason: count for reason, count in failures.items() if count}
+    tags = record.command != "stance"
+    reused = f", and {record.verdicts_reused:,} verdicts used again" if record.verdicts_reused else ""
+    engines = f" on {', '.join(record.stance_engines)}" if record.stance_engines else ""
     show_fields(
         {
             "Files": reads and f"{record.files_read:,} read, {record.files_unchanged:,} unchanged",
             "Not read": unknown and f"of an unknown kind: {', '.join(unknown[:5])}{' ...' * (len(unknown) > 5)}",
-            "Articles": f"{read}{record.articles_tagged:,} tagged{also}",
+            "Articles": tags and f"{read}{record.articles_tagged:,} tagged{also}",
             "Untagged": record.untagged and f"{counts(record.untagged)}: no checkpoint for the language",
             "Dates": record.unread_dates and f"{record.unread_dates:,} could not be read, and are kept in `extra`",
             "Encoding": record.guessed_encodings and f"guessed for {counts(record.guessed_encodings)}; see --encoding",
             "Cut short": record.cut_short and f"{record.cut_short:,} have only the start of their text in the input",
-            "Quotations": f"{record.quotations:,}",
+            "Quotations": tags and f"{record.quotations:,}",
+            "Judged": (engines or reused or not tags) and f"{record.quotations_judged:,} quotations{engines}{reused}",
             "Rejects": (reads or failed) and counts(record.rejects | failed),
             "Skipped": record.skipped and counts(record.skipped),
             "Published": record.command == "promote" and f"{record.parts_published:,} parts",

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from quotemill.model import checkpoint as files
@@ -10,6 +10,7 @@ from quotemill.model.checkpoint import Checkpoint, bundled_checkpoints, find_che
 from quotemill.model.errors import UsageError
 from quotemill.pipeline.dataset.dataset import Dataset
 from quotemill.pipeline.dataset.files import DamageError
+from quotemill.pipeline.dataset.inventory import Inventory
 from quotemill.pipeline.dataset.layout import CHECKPOINTS, checkpoint_folder
 from quotemill.pipeline.dataset.log import Commit
 from quotemill.pipeline.dataset.mending import mend
@@ -27,7 +28,7 @@ class Choice:
     def copy_in(self, dataset: Dataset) -> None:
         """The config goes last, since it is what shows that the dataset holds the checkpoint."""
         store, folder = dataset.store, checkpoint_folder(self.id)
-        _refuse_if_pruning(dataset, self.id)
+        refuse_if_pruning(dataset, self.id)
         if self.source:
             for name in (files.CARD, *reversed(self.source.files)):
                 if (self.source.folder / name).exists() and not store.exists(f"{folder}/{name}"):
@@ -116,24 +117,31 @@ def make_live(dataset: Dataset, language: str, checkpoint: str) -> None:
 
 def prune(dataset: Dataset, checkpoint: str) -> int:
     """Delete a checkpoint and the quotations that it made. Returns the bytes freed."""
-    store, log = dataset.store, dataset.log
-    while not log.pruning.get(checkpoint):
-        inventory = mend(dataset)
-        if checkpoint in log.live.values():
+
+    def refuse_if_in_use(inventory: Inventory) -> None:
+        if checkpoint in inventory.log.live.values():
             raise UsageError(f"{checkpoint} is live, so it cannot be pruned")
-        if checkpoint in log.promoting.values():
+        if checkpoint in inventory.log.promoting.values():
             raise UsageError(f"{checkpoint} is being promoted. To call that off, run `promote` without --checkpoint")
         if any(stamp and stamp.checkpoint == checkpoint for stamp in map(inventory.published, inventory.parts)):
             raise UsageError(f"some live rows are still from {checkpoint}: finish the promotion first")
-        log.append(Commit(pruning={checkpoint: True}))
-    folder = checkpoint_folder(checkpoint)
+
+    return delete_model(dataset, checkpoint, checkpoint_folder(checkpoint), refuse_if_in_use)
+
+
+def delete_model(dataset: Dataset, model: str, folder: str, refuse_if_in_use: Callable[[Inventory], None]) -> int:
+    """Between two commits, so that no run begins to use it meanwhile. Returns the bytes freed."""
+    store, log = dataset.store, dataset.log
+    while not log.pruning.get(model):
+        refuse_if_in_use(mend(dataset))
+        log.append(Commit(pruning={model: True}))
     entries = store.entries(folder)
     store.delete_folder(folder)
-    while log.pruning[checkpoint]:
-        log.append(Commit(pruning={checkpoint: False}))
+    while log.pruning[model]:
+        log.append(Commit(pruning={model: False}))
     return sum(entry.size for entry in entries.values())
 
 
-def _refuse_if_pruning(dataset: Dataset, checkpoint: str) -> None:
-    if dataset.log.pruning.get(checkpoint):
-        raise UsageError(f"{checkpoint} is being pruned. If that was cut short, run `prune` again to finish it")
+def refuse_if_pruning(dataset: Dataset, model: str) -> None:
+    if dataset.log.pruning.get(model):
+        raise UsageError(f"{model} is being pruned. If that was cut short, run `prune` again to finish it")

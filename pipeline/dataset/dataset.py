@@ -2,6 +2,7 @@
 
 import base64
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -9,6 +10,7 @@ from functools import cached_property
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from quotemill.model.engines import EngineOptions
 from quotemill.model.errors import QuotemillError
 from quotemill.pipeline.dataset.files import DamageError, Stamp, from_parquet, read_stamped, write_stamped
 from quotemill.pipeline.dataset.layout import COMMITS, DAMAGED, RUNS, commit_file
@@ -53,6 +55,37 @@ class Dataset:
             result = connection.sql(sql)
             return pa.table({}) if result is None else pa.table(result)
 
+    def stance(
+        self,
+        target: str,
+        also: str | Iterable[str] | None = None,
+        *,
+        stance_model: str | os.PathLike[str] | None = None,
+        engine: EngineOptions | None = None,
+    ) -> pa.Table:
+        """Do what the `stance` command does, in this process. Returns the target's rows of `speaker_stances`."""
+        from joblib import cpu_count
+
+        from quotemill.pipeline.dataset.targets import as_asked
+        from quotemill.pipeline.stance import judge_here
+
+        asked, model = as_asked(self, target, also), None if stance_model is None else os.fspath(stance_model)
+        judge_here(self, asked, engine or EngineOptions(threads=cpu_count()), model)
+        speakers = self.query("FROM speaker_stances ORDER BY score DESC, score_low DESC, speaker")
+        return speakers.filter(pc.field("target") == asked.name)
+
+    @property
+    def targets(self) -> dict[str, list[str]]:
+        """Those that it remembers, each with its other names."""
+        self.log.refresh()
+        return {name: list(also) for name, also in self.log.targets.items()}
+
+    def drop_target(self, target: str) -> None:
+        """Forget it, and delete its stances."""
+        from quotemill.pipeline.dataset.targets import drop
+
+        drop(self, target)
+
     @cached_property
     def log(self) -> Log:
         return Log(self.store)
@@ -78,6 +111,12 @@ class Dataset:
         schema = self.schema(part.table)
         return conform(table, pa.schema(map(schema.field, columns)) if columns else schema), part
 
+    def read_range(self, part: Part, rows: tuple[int, int], columns: list[str]) -> pa.Table:
+        """What is left of a range of the rows that the part had in its revision."""
+        table, latest = self.read(part, columns)
+        numbers = latest.survivors(part.revision)
+        return table.filter((rows[0] <= numbers) & (numbers < rows[1]))
+
     def store_part(self, part: Part) -> None:
         """Write a part's own file, as the log has it now."""
         while True:
@@ -86,16 +125,16 @@ class Dataset:
             if not self._is_outdated(part, part.revision, part.table, table):
                 return
 
-    def save_quotes(self, name: str, part: Part, table: pa.Table, stamp: Stamp) -> Stamp:
-        """Write a file of a part's quotations, without those of articles that the part has lost since `stamp`."""
+    def save_quotes(self, name: str, part: Part, table: pa.Table, stamp: Stamp, kind: str = "quotes") -> Stamp:
+        """Write a file of a part's quotations or stances, without the articles that the part has lost since `stamp`."""
         while True:
             if stamp.revision < self.latest(part).revision:
                 articles, part = self.read(part, ["article_id"])
                 table, stamp = _only(table, stamp, articles["article_id"])
                 stamp = replace(stamp, revision=part.revision)
-            table = conform(table, self.schema("quotes"))
+            table = conform(table, self.schema(kind))
             write_stamped(self.store, name, table, stamp)
-            if not self._is_outdated(part, stamp.revision, "quotes", table):
+            if not self._is_outdated(part, stamp.revision, kind, table):
                 return stamp
 
     def set_aside(self, name: str) -> None:

@@ -45,6 +45,11 @@ class Stamp:
     """For each layer, the articles on which it failed, with the cause."""
     reasons: dict[str, int] = field(default_factory=dict)
     """For rejects: how many there are of each."""
+    target: list[str] = field(default_factory=list)
+    """For stances: the target's name, and then its other names."""
+    stance_model: str | None = None
+    unjudged: int = 0
+    """For stances in a language with no model: how many articles have one of the names."""
 
     def as_json(self) -> dict[str, object]:
         return {name: value for name in self.__slots__ if (value := getattr(self, name))}

@@ -1,14 +1,26 @@
 """What a dataset's files are, by their stamps, set beside what the log says they should be."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
+from quotemill.model.stance.models import STANCE_VERSION
 from quotemill.pipeline.dataset.dataset import Dataset
 from quotemill.pipeline.dataset.files import DamageError, Stamp, read_stamp
-from quotemill.pipeline.dataset.layout import CHECKPOINTS, FAILURES_FILE, STAMP_CACHE, TABLES, TRIAL_FILE, commit_file
+from quotemill.pipeline.dataset.layers import SPANS_LAYER
+from quotemill.pipeline.dataset.layout import (
+    CHECKPOINTS,
+    FAILURES_FILE,
+    STAMP_CACHE,
+    STANCES_FILE,
+    TABLES,
+    TRIAL_FILE,
+    commit_file,
+)
 from quotemill.pipeline.dataset.parts import Part
+from quotemill.pipeline.dataset.stances import STANCES_LAYER, is_current
 
 THREADS = 8
 """For small requests, each of which an object store answers slowly."""
@@ -49,6 +61,52 @@ class Inventory:
     def quote_files(self, part: Part) -> list[str]:
         return [name for name in (*self.trials[part.name].values(), part.quotes_path) if name in self.stamps]
 
+    def files_of(self, part: Part) -> list[str]:
+        """Those that must lose the rows that it drops."""
+        return [part.path, *self.quote_files(part), *self.stance_files(part)]
+
+    def stance_files(self, part: Part) -> list[str]:
+        return [name for name in map(part.stances_path, self.log.targets) if name in self.stamps]
+
+    def stances(self, target: str) -> Iterator[tuple[Part, Stamp | None]]:
+        """Each part that has live quotations, with the stamp of its stances if those are current."""
+        for part in self.sound_parts():
+            if quotes := self.published(part):
+                stamp = self.stamps.get(part.stances_path(target))
+                yield part, stamp if stamp and is_current(stamp, quotes, self.log) else None
+
+    def to_be_judged(self) -> list[tuple[Part, str]]:
+        """Each part whose stances on a target are missing or not current, with the target."""
+        return [(part, target) for target in self.log.targets for part, stamp in self.stances(target) if not stamp]
+
+    def judged_by_older_code(self) -> list[tuple[Part, str]]:
+        return [
+            (part, target)
+            for target in self.log.targets
+            for part, stamp in self.stances(target)
+            if stamp and stamp.layers[STANCES_LAYER] < STANCE_VERSION
+        ]
+
+    def without_stance_model(self, target: str) -> Counter[str]:
+        """By language, the articles that name the target and were not judged for want of a model."""
+        articles: Counter[str] = Counter()
+        for part, stamp in self.stances(target):
+            if stamp and stamp.unjudged:
+                articles[part.language or ""] += stamp.unjudged
+        return articles
+
+    def stance_stamp(self, part: Part, target: str) -> Stamp:
+        """The one that the part's stances would get if they were judged now."""
+        quotes = self.stamps[part.quotes_path]
+        return Stamp(
+            part=part.name,
+            revision=part.revision,
+            checkpoint=quotes.checkpoint,
+            layers={SPANS_LAYER: quotes.layers[SPANS_LAYER], STANCES_LAYER: STANCE_VERSION},
+            target=[target, *self.log.targets[target]],
+            stance_model=self.log.stance_models.get(part.language or ""),
+        )
+
     def sound_parts(self) -> list[Part]:
         return [part for part in self.parts if part.path not in self.damage]
 
@@ -64,7 +122,7 @@ class Inventory:
         return [
             part
             for part in self.sound_parts()
-            if part.dropped and any(self._is_behind(name, part) for name in (part.path, *self.quote_files(part)))
+            if part.dropped and any(self._is_behind(name, part) for name in self.files_of(part))
         ]
 
     def save_cache(self) -> None:
@@ -100,6 +158,9 @@ class Inventory:
 
     def _compare_with_log(self) -> None:
         for name, stamp in list(self.stamps.items()):
+            if stances := STANCES_FILE.fullmatch(name):
+                self._compare_stances(name, stamp, self.log.parts.get(stances[1]))
+                continue
             trial = TRIAL_FILE.fullmatch(name)
             failures = None if trial else FAILURES_FILE.fullmatch(name)
             owner = failures[1] if failures else name.rpartition("/")[2].removesuffix(".parquet")
@@ -117,6 +178,17 @@ class Inventory:
         for part in self.parts:
             if part.path not in self.entries and self._is_lost(part):
                 self.damage[part.path] = "is missing"
+
+    def _compare_stances(self, name: str, stamp: Stamp, part: Part | None) -> None:
+        if not stamp.target or (part and (stamp.part, name) != (part.name, part.stances_path(stamp.target[0]))):
+            self.found_damaged(name, "is a copy of another file")
+        elif (
+            not part
+            or stamp.revision > part.revision
+            or stamp.target[0] not in (*self.log.targets, *self.log.dropped_targets)
+            or (stamp.stance_model and part.language not in self.log.stance_models)
+        ):
+            self.unlogged.append(name)
 
     def found_damaged(self, name: str, cause: str) -> None:
         self.damage[name] = cause

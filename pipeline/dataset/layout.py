@@ -1,14 +1,17 @@
 """Where a dataset's files lie. docs/output.md describes the folders."""
 
+import hashlib
 import re
+from functools import cache
 
 from quotemill.transforms.stores import STAGING
 
 FORMAT = 2
 
-TABLES = ("articles", "quotes", "rejects", "sightings")
+TABLES = ("articles", "quotes", "rejects", "sightings", "stances")
 ALIASES = "aliases"
 CHECKPOINTS = "checkpoints"
+STANCE_MODELS = "stance-models"
 COMMITS = "commits"
 CORRECTIONS = "corrections"
 RUNS = "runs"
@@ -26,10 +29,22 @@ TRIAL_FILE = re.compile(rf"{CHECKPOINTS}/(\w+)/quotes(?:-\d+)?/ingested_on=[\d-]
 """Gives the checkpoint and the part. Format 1 put a number after `quotes`."""
 FAILURES_FILE = re.compile(r"rejects/ingested_on=[\d-]+/([\w-]+-\d{5,})-([0-9a-f]{16})\.parquet")
 """Gives the part and the checkpoint."""
+STANCES_FILE = re.compile(r"stances/ingested_on=[\d-]+/([\w-]+)-([0-9a-f]{16})\.parquet")
+"""Gives the part and the target's key."""
 
 
 def checkpoint_folder(checkpoint: str) -> str:
     return f"{CHECKPOINTS}/{checkpoint}"
+
+
+def stance_model_folder(model: str) -> str:
+    return f"{STANCE_MODELS}/{model}"
+
+
+@cache
+def target_key(target: str) -> str:
+    """Stands for a target in the name of a file."""
+    return hashlib.sha256(target.encode()).hexdigest()[:16]
 
 
 def horizon_file(checkpoint: str) -> str:

@@ -55,7 +55,11 @@ class Commit:
     promoting: dict[str, str] = field(default_factory=dict)
     """The checkpoint that is about to be live, by language."""
     pruning: dict[str, bool] = field(default_factory=dict)
-    """True as a checkpoint's deletion begins, and False once it is over."""
+    """True as a model's deletion begins, and False once it is over."""
+    targets: dict[str, list[str] | None] = field(default_factory=dict)
+    """From here on, the other names of each of these targets; or None for one that is dropped."""
+    stance_models: dict[str, str] = field(default_factory=dict)
+    """From here on, the stance model of each of these languages."""
 
     def as_bytes(self) -> bytes:
         stated = {name: value for name, value in asdict(self).items() if value}
@@ -78,6 +82,9 @@ class State:
     """For a checkpoint that was live, the last commit under it."""
     promoting: dict[str, str] = field(default_factory=dict)
     pruning: dict[str, bool] = field(default_factory=dict)
+    targets: dict[str, list[str]] = field(default_factory=dict)
+    dropped_targets: list[str] = field(default_factory=list)
+    stance_models: dict[str, str] = field(default_factory=dict)
 
 
 class Log(State):
@@ -144,6 +151,11 @@ class Log(State):
         self.schemas = self.schemas | commit.schemas
         self.promoting |= commit.promoting
         self.pruning |= commit.pruning
+        if commit.targets:
+            known_targets = dict.fromkeys(self.dropped_targets) | self.targets | commit.targets
+            self.targets = {name: also for name, also in known_targets.items() if also is not None}
+            self.dropped_targets = [name for name in known_targets if name not in self.targets]
+        self.stance_models = self.stance_models | commit.stance_models
         self.number, self.last_hash = number, _hash(data)
 
 

@@ -1,6 +1,6 @@
 """Bring a dataset's files into line with its log. Every command that writes does this first, and none of it tags.
 
-That covers a migration from format 1, new columns, rows that were dropped, and a commit that was lost.
+That covers a migration from format 1, new columns, rows and targets that were dropped, and a commit that was lost.
 """
 
 import base64
@@ -16,13 +16,14 @@ from quotemill.pipeline.dataset.dataset import Dataset
 from quotemill.pipeline.dataset.files import DamageError, Stamp, read_stamped
 from quotemill.pipeline.dataset.inventory import THREADS, Inventory
 from quotemill.pipeline.dataset.layers import SPANS_LAYER
-from quotemill.pipeline.dataset.layout import FAILURES_FILE, FORMAT, TABLES, TRIAL_FILE
+from quotemill.pipeline.dataset.layout import FAILURES_FILE, FORMAT, STANCES_FILE, TABLES, TRIAL_FILE, target_key
 from quotemill.pipeline.dataset.log import Commit
 from quotemill.pipeline.dataset.marks import converted_marks
 from quotemill.pipeline.dataset.parting import part_stories
 from quotemill.pipeline.dataset.parts import Part
 from quotemill.pipeline.dataset.publishing import write_failures
 from quotemill.pipeline.dataset.schemas import table_schemas, widened
+from quotemill.pipeline.dataset.stances import have_same_spans, trim_to_live_quotes, write_stances
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +40,8 @@ def mend(dataset: Dataset) -> Inventory:
         for name, cause in damage.items():
             inventory.found_damaged(name, cause)
         try:
-            if not (_adopt(inventory) or _rewrite(inventory) or _drop_copies(inventory) or _match_failures(inventory)):
+            steps = _adopt_targets, _adopt, _match_stances, _rewrite, _drop_copies, _match_failures
+            if not any(step(inventory) for step in steps):
                 return inventory
         except DamageError as error:
             if (name := error.url.removeprefix(f"{dataset.location}/")) in damage:
@@ -69,6 +71,22 @@ def _declare_columns(dataset: Dataset) -> None:
             dataset.store.delete_folder(_FORMAT_1_CACHE)
 
 
+def _adopt_targets(inventory: Inventory) -> bool:
+    """Commit the targets and the stance models that files have and the log lacks."""
+    commits = inventory.log
+    targets: dict[str, list[str] | None] = {}
+    models = {}
+    for stamp in (inventory.stamps[name] for name in inventory.unlogged if STANCES_FILE.fullmatch(name)):
+        if part := commits.parts.get(stamp.part):
+            if stamp.target[0] not in (*commits.targets, *commits.dropped_targets):
+                targets[stamp.target[0]] = stamp.target[1:]
+            if stamp.stance_model and part.language and part.language not in commits.stance_models:
+                models[part.language] = stamp.stance_model
+    if targets or models:
+        commits.append(Commit(targets=targets, stance_models=models))
+    return bool(targets or models)
+
+
 def _adopt(inventory: Inventory) -> bool:
     """Commit the parts whose files are ahead of the log. Quotations whose articles have no file are set aside."""
     dataset, live = inventory.dataset, inventory.log.live
@@ -86,7 +104,7 @@ def _adopt(inventory: Inventory) -> bool:
 
 
 def _is_derived(name: str) -> bool:
-    return bool(TRIAL_FILE.fullmatch(name) or FAILURES_FILE.fullmatch(name))
+    return bool(TRIAL_FILE.fullmatch(name) or FAILURES_FILE.fullmatch(name) or STANCES_FILE.fullmatch(name))
 
 
 def _part_in(dataset: Dataset, name: str) -> Part:
@@ -111,6 +129,22 @@ def _part_in(dataset: Dataset, name: str) -> Part:
     return replace(part, language=rows["language"][0].as_py(), characters=characters, published=days or None)
 
 
+def _match_stances(inventory: Inventory) -> bool:
+    """`stances` has no file of a dropped target, and no row for a quotation that a promotion has replaced."""
+    dropped = set(map(target_key, inventory.log.dropped_targets))
+    unwanted = [name for name in inventory.entries if (match := STANCES_FILE.fullmatch(name)) and match[2] in dropped]
+    for name in unwanted:
+        inventory.store.delete(name)
+    trimmed = False
+    for part in inventory.sound_parts():
+        quotes = inventory.published(part)
+        for stamp in (inventory.stamps[name] for name in inventory.stance_files(part)):
+            if quotes and stamp.checkpoint and not have_same_spans(stamp, quotes):
+                trim_to_live_quotes(inventory.dataset, part, stamp.target[0])
+                trimmed = True
+    return trimmed or bool(unwanted)
+
+
 def _rewrite(inventory: Inventory) -> bool:
     """A glob takes its columns from a table's first file, so that one gets a new column last.
 
@@ -120,7 +154,7 @@ def _rewrite(inventory: Inventory) -> bool:
     widths = {table: len(dataset.schema(table)) for table in TABLES}
     outdated: dict[str, Part] = {}
     for part in inventory.sound_parts():
-        for name in (part.path, *inventory.quote_files(part)):
+        for name in inventory.files_of(part):
             stamp = inventory.stamps.get(name)
             width = widths.get(name.partition("/")[0], 0)  # A trial's file gets new columns as it is published.
             if stamp and (stamp.format < FORMAT or stamp.revision < part.revision or stamp.columns < width):
@@ -128,7 +162,9 @@ def _rewrite(inventory: Inventory) -> bool:
     if len(outdated) > 100:
         log.info("Bringing %s files up to date", f"{len(outdated):,}")
     firsts = {min((n for n in inventory.stamps if n.startswith(table)), default="") for table in TABLES}
-    for names in (outdated.keys() - firsts, outdated.keys() & firsts):
+    stances = set(filter(STANCES_FILE.fullmatch, outdated))  # Their rows go before the quotations that they are of.
+    others = outdated.keys() - stances
+    for names in (stances - firsts, stances & firsts, others - firsts, others & firsts):
         with ThreadPoolExecutor(THREADS) as threads:
             list(threads.map(lambda name: _rewrite_file(dataset, outdated[name], name), sorted(names)))
     return bool(outdated)
@@ -142,6 +178,9 @@ def _rewrite_file(dataset: Dataset, part: Part, name: str) -> None:
         quotes, stamp = read_stamped(dataset.store, name)
     except FileNotFoundError:
         return  # Another run has just moved it.
+    if stamp.target:
+        write_stances(dataset, part, quotes, stamp)
+        return
     assert stamp.checkpoint
     target = name if name == part.quotes_path else part.trial_path(stamp.checkpoint)
     if stamp.format < FORMAT:

@@ -1,11 +1,12 @@
 """A part, the unit in which rows are stored, and the names of its files."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from quotemill.pipeline.dataset.layout import checkpoint_folder
+from quotemill.pipeline.dataset.layout import checkpoint_folder, target_key
 
 Ranges = list[list[int]]
 """Rows, as `[start, end]` pairs with the end left out."""
@@ -60,9 +61,21 @@ class Part:
         """For quotations that are not live: those of a backfill, or of a checkpoint that was live before."""
         return f"{checkpoint_folder(checkpoint)}/quotes/{self.file}"
 
+    def stances_path(self, target: str) -> str:
+        return f"stances/ingested_on={self.day}/{self.name}-{target_key(target)}.parquet"
+
     def failures_path(self, checkpoint: str) -> str:
         """For the rejects that go with the live quotations."""
         return f"rejects/ingested_on={self.day}/{self.name}-{checkpoint}.parquet"
+
+
+def untagged_articles(parts: Iterable[Part], tagged: Container[str]) -> dict[str, int]:
+    """By language, for those that are not among the `tagged` ones."""
+    articles: Counter[str] = Counter()
+    for part in parts:
+        if part.language and part.language not in tagged:
+            articles[part.language] += part.rows
+    return dict(+articles)
 
 
 def ranges_of(rows: Iterable[int]) -> Ranges:

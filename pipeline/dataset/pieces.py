@@ -1,23 +1,25 @@
-"""Several workers tag one part, each a range of its rows. Their pieces wait in `staging/` until they cover the part.
+"""Several workers tag or judge one part, each a range of its rows. Their pieces wait in `staging/` until they cover it.
 
 So the number of files follows the data and not the workers, and a run that is killed loses only the ranges in flight.
 """
 
 import re
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from quotemill.pipeline.dataset.dataset import Dataset
-from quotemill.pipeline.dataset.files import DamageError, Stamp, read_stamped
+from quotemill.pipeline.dataset.files import DamageError, Stamp, read_stamped, write_stamped
 from quotemill.pipeline.dataset.parts import Part
 from quotemill.transforms.archives.article import hash_of
 from quotemill.transforms.stores import STAGING
 
 PIECE = re.compile(rf"({STAGING}/([\w-]+)\.(\w+)\.\w+)/(\d+)-(\d+)\.piece")
-"""Gives the folder, the part, the checkpoint, and the range."""
+"""Gives the folder, the part, the checkpoint or `OF_STANCES`, and the range."""
+OF_STANCES = "stances"
 
 Range = tuple[int, int]
 
@@ -27,7 +29,12 @@ def piece_folder(part: Part, checkpoint: str, versions: dict[str, int]) -> str:
     return f"{STAGING}/{part.name}.{checkpoint}.{hash_of(str(part.revision), str(sorted(versions.items())))[:8]}"
 
 
-def piece_file(folder: str, rows: Range) -> str:
+def stance_piece_folder(part: Part, stamp: Stamp) -> str:
+    """Only pieces that are to get the same stamp fit together."""
+    return f"{STAGING}/{part.name}.{OF_STANCES}.{hash_of(str(stamp))[:16]}"
+
+
+def _piece_file(folder: str, rows: Range) -> str:
     return f"{folder}/{rows[0]}-{rows[1]}.piece"
 
 
@@ -47,8 +54,20 @@ def gaps(done: list[Range], rows: int) -> list[Range]:
     return missing
 
 
-def join(dataset: Dataset, part: Part, folder: str) -> tuple[pa.Table, Stamp] | None:
-    """All the part's quotations, unless some are still to come or another worker has taken them away.
+def assemble(
+    dataset: Dataset, part: Part, folder: str, rows: Range, own: tuple[pa.Table, Stamp]
+) -> tuple[pa.Table, Stamp] | None:
+    """All the part's rows, if a worker's `own`, made from that range of it, were the last to be wanted."""
+    if rows == (0, part.rows):
+        return own
+    if rows[0] < rows[1]:
+        with suppress(FileNotFoundError):  # Another run has just joined the part, and taken the folder away.
+            write_stamped(dataset.store, _piece_file(folder, rows), *own)
+    return _join(dataset, part, folder)
+
+
+def _join(dataset: Dataset, part: Part, folder: str) -> tuple[pa.Table, Stamp] | None:
+    """All the part's rows, unless some are still to come or another worker has taken them away.
 
     Each worker calls this after writing its own piece, so the last to finish sees them all.
     """
@@ -60,11 +79,11 @@ def join(dataset: Dataset, part: Part, folder: str) -> tuple[pa.Table, Stamp] | 
     reached = 0
     for start, end in ranges:
         try:
-            table, stamp = read_stamped(dataset.store, piece_file(folder, (start, end)))
+            table, stamp = read_stamped(dataset.store, _piece_file(folder, (start, end)))
         except FileNotFoundError:
             return None
         except DamageError:
-            dataset.store.delete(piece_file(folder, (start, end)))  # The next run tags those rows again.
+            dataset.store.delete(_piece_file(folder, (start, end)))  # The next run tags those rows again.
             return None
         if start < reached:  # Two runs have cut the part in different places.
             seen = pa.concat_tables(each.select(["article_id"]) for each in tables)["article_id"]

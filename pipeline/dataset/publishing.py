@@ -9,6 +9,7 @@ from quotemill.pipeline.dataset.files import DamageError, Stamp, read_stamped, w
 from quotemill.pipeline.dataset.layers import SPANS_LAYER
 from quotemill.pipeline.dataset.parts import Part
 from quotemill.pipeline.dataset.schemas import REJECTS, conform
+from quotemill.pipeline.dataset.stances import have_same_spans, trim
 from quotemill.transforms.archives.article import Reject
 
 
@@ -18,9 +19,9 @@ def keep_as_trial(dataset: Dataset, part: Part, quotes: pa.Table, stamp: Stamp) 
 
 
 def publish(dataset: Dataset, part: Part, quotes: pa.Table, stamp: Stamp) -> None:
-    """Another checkpoint's live rows move aside first, for a rollback."""
+    """Another checkpoint's live rows move aside first, for a rollback. So go the stances of those that are not kept."""
     assert stamp.checkpoint
-    store = dataset.store
+    store, keeps_spans = dataset.store, False
     try:
         old_quotes, old = read_stamped(store, part.quotes_path)
         if old.part != part.name:
@@ -40,6 +41,11 @@ def publish(dataset: Dataset, part: Part, quotes: pa.Table, stamp: Stamp) -> Non
                 keep_as_trial(dataset, part, old_quotes, old)
         if old.failures:
             store.delete(part.failures_path(old.checkpoint))
+        keeps_spans = have_same_spans(old, stamp)
+    if not keeps_spans:
+        dataset.log.refresh()
+        for target in dataset.log.targets:
+            trim(dataset, part, target, quotes["quote_id"])
     stamp = dataset.save_quotes(part.quotes_path, part, quotes, stamp)
     if stamp.failures:
         write_failures(dataset, part, stamp)

@@ -41,19 +41,25 @@ class RunRecord:
     guessed_encodings: dict[str, int] = field(default_factory=dict)
     """Articles by the encoding that was guessed for them."""
     untagged: dict[str, int] = field(default_factory=dict)
-    """New articles in languages that have no checkpoint."""
+    """Articles in languages that have no checkpoint. For `extract`, the new ones."""
     articles_tagged: int = 0
     words_tagged: int = 0
     articles_annotated: int = 0
     """Those that kept their spans, and got an annotator's columns anew."""
     quotations: int = 0
     parts_published: int = 0
+    quotations_judged: int = 0
+    """Each counts once for each target that it may be about."""
+    verdicts_reused: int = 0
+    unjudged: dict[str, dict[str, int]] = field(default_factory=dict)
+    """By target, the dataset's articles that name it, in languages that have no stance model."""
     set_aside: dict[str, str] = field(default_factory=dict)
     """Articles on which the model failed, with the cause."""
     annotator_failures: int = 0
     """Each is an article to which an annotator gave nulls."""
     checkpoints: dict[str, str] = field(default_factory=dict)
     engines: list[str] = field(default_factory=list)
+    stance_engines: list[str] = field(default_factory=list)
     model_loads: int = 0
     seconds: dict[str, float] = field(default_factory=dict)
     """By stage, summed over the workers."""

@@ -24,12 +24,14 @@ from quotemill.pipeline.dataset.layout import (
     REMOVED,
     checkpoint_folder,
     commit_file,
+    stance_model_folder,
 )
 from quotemill.pipeline.dataset.log import Commit, commit_numbers, parse_commit
 from quotemill.pipeline.dataset.marks import all_to_be_read_again
 from quotemill.pipeline.dataset.mending import mend
 from quotemill.pipeline.dataset.parting import part_stories, read_parted
 from quotemill.pipeline.dataset.parts import ranges_of
+from quotemill.pipeline.dataset.stance_models import damaged_stance_models, restore_stance_models
 from quotemill.transforms.stores import Store
 
 _AHEAD = "is not in the log, which has lost a commit"
@@ -54,6 +56,9 @@ def cheap_faults(inventory: Inventory) -> dict[str, str]:
             entry = inventory.checkpoint_entries.get(name)
             if not (entry.size if entry else inventory.store.exists(name)):
                 faults[name] = "is missing or empty"
+    for folder in map(stance_model_folder, log.stance_models.values()):
+        if not inventory.store.entries(folder):
+            faults[folder] = "is missing"
     return faults
 
 
@@ -73,6 +78,11 @@ def verify(dataset: Dataset, progress: Progress) -> Findings:
     for part in inventory.parts:
         if part.path in inventory.stamps and inventory.needs_publishing(part) and not inventory.published(part):
             found.faults.setdefault(part.quotes_path, "is missing, unless a run is still making it")
+    for name in (part.stances_path(target) for part, target in inventory.to_be_judged()):
+        if name not in inventory.entries:
+            found.faults[name] = "is missing, unless a run is still making it"
+    for folder in map(stance_model_folder, damaged_stance_models(dataset).values()):
+        found.faults.setdefault(folder, "is not the stance model of that id: copy it in with `stance --stance-model`")
     for part in inventory.still_holding_dropped_rows():
         found.faults.setdefault(part.path, "or its quotations still hold rows that were removed or read anew")
     for name, entry in dataset.store.entries(REMOVED).items():
@@ -94,7 +104,7 @@ def verify(dataset: Dataset, progress: Progress) -> Findings:
 
 
 def repair(dataset: Dataset, progress: Progress) -> int:
-    """All but tagging, which is left unfinished for a job to do. Returns how many articles must be read again."""
+    """All but tagging and judging, which are left for a job to do. Returns how many articles must be read again."""
     store = dataset.store
     if lost_commits := _commit_faults(store):
         store.delete_folder(CACHE)
@@ -120,6 +130,7 @@ def repair(dataset: Dataset, progress: Progress) -> int:
     if PARTED in broken:
         part_stories(dataset)
     _restore_checkpoints(dataset)
+    restore_stance_models(dataset)
     return sum(part.rows for part in gone if part.table == "articles")
 
 
@@ -132,6 +143,8 @@ def _is_sound(dataset: Dataset, name: str) -> bool:
             dataset.read(part, [])
     except (DamageError, FileNotFoundError):
         return False
+    if part and stamp.target:
+        return name == part.stances_path(stamp.target[0])
     return part is not None and name in (part.path, part.quotes_path, part.trial_path(stamp.checkpoint or ""))
 
 

@@ -1,17 +1,15 @@
 """The stages on either side of the public ones: from an assignment to a batch, and from that to a dataset's files."""
 
 import time
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import apache_beam as beam
-import numpy as np
 import pyarrow as pa
 
 from quotemill.model.text.scripts import count_words
 from quotemill.pipeline.assignments import Assignment
 from quotemill.pipeline.dataset import Dataset, pieces
-from quotemill.pipeline.dataset.files import DamageError, Stamp, read_stamped, write_stamped
+from quotemill.pipeline.dataset.files import DamageError, Stamp, read_stamped
 from quotemill.pipeline.dataset.layers import SPANS_LAYER, annotate, layer_versions, spans_table, stored_quotations
 from quotemill.pipeline.dataset.layout import checkpoint_folder
 from quotemill.pipeline.dataset.publishing import keep_as_trial, publish
@@ -50,11 +48,10 @@ def read_part(assignment: Assignment, dataset: Dataset, run: str) -> ArticleBatc
         _store(assignment, dataset)
     if start == end or not assignment.checkpoint:
         return ArticleBatch(articles=[], checkpoint=None, ticket=_Ticket(assignment))
-    rows, latest = dataset.read(part, [*FROM_ARTICLE, "text"])
-    numbers = latest.survivors(part.revision)
+    rows = dataset.read_range(part, assignment.rows, [*FROM_ARTICLE, "text"])
     attempt, has_crashed = begin_attempt(dataset.store, run, assignment.name)
     return ArticleBatch(
-        articles=rows.take(np.flatnonzero((start <= numbers) & (numbers < end))).to_pylist(),
+        articles=rows.to_pylist(),
         checkpoint=dataset.store.url(checkpoint_folder(assignment.checkpoint)),
         checkpoint_id=assignment.checkpoint,
         ticket=_Ticket(assignment, attempt),
@@ -81,7 +78,8 @@ def write_quotes(batch: ArticleBatch, dataset: Dataset) -> Receipt:
             failures=own[1].failures,
             engine=batch.engine,
         )
-        whole, folder = _assemble(own, assignment, dataset)
+        folder = pieces.piece_folder(assignment.part, assignment.checkpoint, own[1].layers)
+        whole = pieces.assemble(dataset, assignment.part, folder, assignment.rows, own)
     else:
         return receipt
     if whole:
@@ -111,18 +109,6 @@ def _tagged(batch: ArticleBatch, assignment: Assignment) -> Quotes:
         failures={SPANS_LAYER: causes} if causes else {},
     )
     return annotate(spans_table(batch.articles, batch.found, assignment.checkpoint), stamp, batch.articles, batch.found)
-
-
-def _assemble(own: Quotes, assignment: Assignment, dataset: Dataset) -> tuple[Quotes | None, str | None]:
-    """All the part's quotations, if these were the last to be wanted; and the folder of their pieces."""
-    assert assignment.checkpoint
-    if assignment.rows == (0, assignment.part.rows):
-        return own, None
-    folder = pieces.piece_folder(assignment.part, assignment.checkpoint, own[1].layers)
-    if assignment.size:
-        with suppress(FileNotFoundError):  # Another run has just joined the part, and taken the folder away.
-            write_stamped(dataset.store, pieces.piece_file(folder, assignment.rows), *own)
-    return pieces.join(dataset, assignment.part, folder), folder
 
 
 def _reuse(assignment: Assignment, dataset: Dataset, receipt: Receipt) -> tuple[Quotes | None, Receipt]:

@@ -3,6 +3,7 @@
 import json
 import os
 import tarfile
+import zlib
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -13,21 +14,26 @@ import pytest
 
 from quotemill.model.engines import EngineOptions
 from quotemill.model.progress import silent
+from quotemill.model.stance.judge import Verdict
 from quotemill.model.tagger import Tagger
 from quotemill.pipeline import backfill, removal
 from quotemill.pipeline.dataset import Dataset, verification
 from quotemill.pipeline.dataset.checkpoints import named_or_live
 from quotemill.pipeline.dataset.record import RunRecord
+from quotemill.pipeline.dataset.targets import as_asked
 from quotemill.pipeline.extract import plan_extract
 from quotemill.pipeline.night import begin_night
 from quotemill.pipeline.repair import plan_rebuilding
 from quotemill.pipeline.stages.parts import read_part, write_quotes
 from quotemill.pipeline.stages.staging import stage
+from quotemill.pipeline.stages.stances import read_passages, write_verdicts
+from quotemill.pipeline.stance import plan_stance
 from quotemill.pipeline.status import status_of
 from quotemill.transforms.archives.inputs import find_inputs
 from quotemill.transforms.archives.options import ReadOptions
 from quotemill.transforms.extracting import extract
 from quotemill.transforms.host import unreported
+from quotemill.transforms.judging import judge_batch
 from quotemill.transforms.reading import read_batches
 from quotemill.transforms.segmenting import segment
 from quotemill.transforms.stores.local import LocalStore
@@ -60,6 +66,19 @@ class WatchedStore(LocalStore):
     def _tell(self, name):
         for watcher in list(self.watchers):
             watcher(name)
+
+
+@dataclass(frozen=True)
+class HashJudge:
+    """Its verdict changes with anything that a real one could depend on. What is `shut` is not about the target."""
+
+    model: str
+    engine_name = "hash"
+
+    def judge(self, target, passages):
+        numbers = [zlib.crc32(str((self.model, target, each)).encode()) for each in passages]
+        verdicts = [Verdict(("for", "against", "neutral")[number % 3], number / 2**32) for number in numbers]
+        return [None if "shut" in each.content else verdict for each, verdict in zip(passages, verdicts, strict=True)]
 
 
 class Mill:
@@ -100,6 +119,10 @@ class Mill:
     def promote(self, checkpoint=None):
         return self.run(self.plan_promotion(checkpoint))
 
+    def stance(self, name=None, also=None, workers=1, **options):
+        dataset = self.dataset
+        return self.run(plan_stance(dataset, name and as_asked(dataset, name, also), CPU, workers, **options))
+
     def remove(self, where):
         return removal.remove(self.dataset, where)
 
@@ -118,7 +141,10 @@ class Mill:
         elements, worker = job.elements, self.dataset
         started = datetime.fromisoformat(RunRecord.load(self.store, job.run).started_at)
         for step in job.steps:
-            if step.loads_model:
+            if step.name == "Judging articles":
+                batches = (judge_batch(read_passages(each, worker), self.toys, unreported) for each in elements)
+                receipts = [write_verdicts(batch, worker) for batch in batches]
+            elif step.loads_model:
                 batches = (segment(read_part(each, worker, job.run), self.toys) for each in elements)
                 receipts = [write_quotes(extract(batch, self.toys, unreported), worker) for batch in batches]
             else:
@@ -199,7 +225,12 @@ def toys(format_1):
     taggers = {folder.name: Tagger.load(folder, CPU) for folder in folders}
     first, second = map(str, folders)
     return SimpleNamespace(
-        first=first, second=second, taggers=taggers, options=CPU, tagger=lambda batch: taggers[batch.checkpoint_id]
+        first=first,
+        second=second,
+        taggers=taggers,
+        options=CPU,
+        tagger=lambda batch: taggers[batch.checkpoint_id],
+        judge=lambda reference, model: HashJudge(model),
     )
 
 

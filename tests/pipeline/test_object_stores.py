@@ -12,11 +12,16 @@ from functools import cache
 import pytest
 
 from quotemill.model.checkpoint import find_checkpoint
+from quotemill.model.engines import EngineOptions
 from quotemill.model.errors import QuotemillError
+from quotemill.pipeline.dataset import Dataset
+from quotemill.pipeline.dataset.stance_models import use_stance_model
 from quotemill.transforms.archives.files import read_file
 from quotemill.transforms.archives.inputs import find_inputs
 from quotemill.transforms.archives.options import ReadOptions
+from quotemill.transforms.models import Models
 from quotemill.transforms.stores import objects, open_store
+from tests.stance_model.tiny import toy_examples
 
 SECRET = "not-a-real-secret"
 SERVERS = {
@@ -84,6 +89,14 @@ def test_input_dataset_and_checkpoint_in_a_store(bucket, archive, stricter, undi
     assert json.loads(quotemill("status", dataset, "--json", "--check").stdout)["quotations"] == len(promoted)
     counted = quotemill("query", dataset, "SELECT count(DISTINCT quote_id) FROM current_quotes", "--format", "csv")
     assert counted.stdout.split()[-1] == str(len(promoted))
+
+
+def test_a_worker_loads_the_stance_model_from_the_store(bucket, stance_model):
+    dataset = Dataset(open_store(bucket.url("judged")))
+    use_stance_model(dataset, str(stance_model.folder))
+    judge = Models(EngineOptions()).judge(dataset.store.url(f"stance-models/{stance_model.id}"), stance_model.id)
+    (verdict,) = judge.judge(toy_examples()[0].target, [toy_examples()[0].passage])
+    assert (verdict.stance, dataset.log.stance_models) == ("for", {"en": stance_model.id})
 
 
 def test_patterns_match_keys_as_they_would_paths(bucket):

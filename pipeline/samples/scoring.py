@@ -1,0 +1,56 @@
+"""Set a stance model's answers beside a user's labels."""
+
+import logging
+from collections import Counter, defaultdict
+from typing import Any
+
+from quotemill.model.engines import EngineOptions
+from quotemill.model.errors import QuotemillError
+from quotemill.model.evaluation.stances import score_stances
+from quotemill.model.progress import Progress
+from quotemill.model.stance.labels import NEUTRAL, SIDES
+from quotemill.pipeline.dataset.layout import stance_model_folder
+from quotemill.pipeline.samples.labels import Label
+from quotemill.transforms.verdicts import judge_for
+
+log = logging.getLogger(__name__)
+
+ANSWERS = (*SIDES, NEUTRAL)
+"""As they are scored: `unrelated` takes no side either, and counts as `neutral`."""
+
+
+def answer(labels: list[Label], named: str | None, engine: EngineOptions, progress: Progress) -> dict[Label, str]:
+    """Labels in a language that has no model are left out."""
+    by_language = defaultdict(list)
+    for label in labels:
+        by_language[label.language].append(label)
+    answers: dict[Label, str] = {}
+    for language, some in by_language.items():
+        if not (judge := judge_for(language, named, engine)):
+            log.warning("%d rows in %r are left out: there is no stance model for it", len(some), language)
+            continue
+        if not named and (others := {label.model for label in some} - {"", judge.model.id}):
+            folder = stance_model_folder(min(others))
+            log.warning("this scores the bundled model; for the sample's dataset's, add --stance-model DIR/%s", folder)
+        for label in some:
+            progress("Judging quotations", len(answers), len(labels))
+            (verdict,) = judge.judge(label.example.target, [label.example.passage])
+            answers[label] = verdict.stance if verdict else NEUTRAL
+    if not answers:
+        raise QuotemillError("no row is in a language that has a stance model")
+    return answers
+
+
+def side_of(label: Label) -> str:
+    return label.example.stance if label.example.stance in SIDES else NEUTRAL
+
+
+def figures(answers: dict[Label, str]) -> dict[str, Any]:
+    """`counts` are by label, and then by answer."""
+    pairs = Counter((side_of(label), given) for label, given in answers.items())
+    return {
+        "rows": len(answers),
+        "accuracy": round(100 * sum(pairs[each, each] for each in ANSWERS) / len(answers), 1),
+        **score_stances([label.example.stance for label in answers], list(answers.values())),
+        "counts": {label: {given: pairs[label, given] for given in ANSWERS} for label in ANSWERS},
+    }

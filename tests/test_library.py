@@ -50,7 +50,9 @@ def home(tmp_path_factory, quotemill):
 
 
 @pytest.mark.parametrize(("code", "output"), EXAMPLES, ids=range(len(EXAMPLES)))
-def test_the_documented_examples_run(home, code, output, monkeypatch, capsys):
+def test_the_documented_examples_run(home, code, output, monkeypatch, capsys, request):
+    if "target=" in code:
+        request.getfixturevalue("bundle")("en")
     if "import pandas" in code and not find_spec("pandas"):
         pytest.skip("needs pandas")
     monkeypatch.chdir(home)

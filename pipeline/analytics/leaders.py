@@ -30,6 +30,6 @@ def counts_and_leaders(store: Store, target: str, most: int) -> tuple[dict[str, 
 
     Each of those also has its `stance`, and the `cue`, `verbatim`, `outlet` and `day` of one quotation.
     """
-    with connect(store) as connection:
+    with connect(store, _COUNTS + _LEADERS) as connection:
         counts = dict(connection.execute(_COUNTS, {"target": target}).fetchall())
         return counts, pa.table(connection.sql(_LEADERS, params={"target": target, "most": most})).to_pylist()

@@ -4,7 +4,9 @@ import csv
 import io
 import json
 import logging
+import re
 import shutil
+from pathlib import Path
 
 import apache_beam as beam
 import openpyxl
@@ -19,6 +21,7 @@ from quotemill.model.progress import silent
 from quotemill.model.stance.judge import Judge, Verdict
 from quotemill.model.stance.models import find_adapter
 from quotemill.model.stance.target import Target
+from quotemill.pipeline.analytics.database import connect
 from quotemill.pipeline.dataset.targets import remembered
 from quotemill.pipeline.runners.graph import build_graph
 from quotemill.pipeline.samples.drawing import draw_sample, write_sample
@@ -142,6 +145,17 @@ def test_a_language_without_a_model_is_reported_and_not_guessed(stance_model, bu
     with pytest.warns(UserWarning, match="no stance model for 'en'"):
         assert library.tag(NEWS[1]["text"], target="the dam")["stance"].to_pylist() == [None]
     assert "no stance model for 'en'" in run("tag", NEWS[1]["text"], "--target", "the dam", status=1)
+
+
+def test_the_documented_queries_and_chart_run(judged, tmp_path, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs/stance.md").read_text("utf-8").replace("night buses", "the ferry")
+    shutil.copytree(judged[0], tmp_path / "out/demo")
+    monkeypatch.chdir(tmp_path)
+    with connect(library.open("out/demo").store) as connection:
+        answers = [connection.sql(sql).fetchall() for sql in re.findall(r"```sql\n(.*?)```", page, re.S)]
+    assert [row[0] for row in answers[1]] == ["the ferry"]
+    exec(re.findall(r"```python\n(.*?)```", page, re.S)[0], {})
+    assert (tmp_path / "out/night-buses.png").read_bytes().startswith(b"\x89PNG")
 
 
 def test_a_sample_is_blind_and_inert_and_never_overwrites(judged, sample, run, tmp_path):

@@ -1,1 +1,0 @@
-"""Runnable examples. The news in this folder is fictional."""

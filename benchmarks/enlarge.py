@@ -95,5 +95,6 @@ def _copied(row: Row, article: Row, name: str | None) -> Row:
             for column in ("quote_id", "parent_quote_id")
         }
         | {"speaker": name, "content": pieces(article["text"], content)}
+        | ({} if name == row["speaker"] else {"speaker_variant": None, "body_key": row.get("body_key") and keys[0]})
         | dict(zip(KEYS.columns, keys, strict=True))
     )

@@ -40,6 +40,10 @@ SELECT q.* REPLACE (
            if(c.is_quotation, c.speaker_key, q.speaker_key) AS speaker_key,
            if(c.is_quotation, c.speaker_type, q.speaker_type) AS speaker_type,
            if(c.is_quotation, NULL, q.speaker_role) AS speaker_role,
+           if(c.is_quotation, NULL, q.speaker_place) AS speaker_place,
+           if(c.is_quotation, NULL, q.speaker_variant) AS speaker_variant,
+           if(c.is_quotation, NULL, q.speaker_gender) AS speaker_gender,
+           if(c.is_quotation, NULL, q.body_key) AS body_key,
            if(c.is_quotation, NULL, q.speaker_confidence) AS speaker_confidence),
        c.quote_id IS NOT NULL AS corrected
 FROM quotes q LEFT JOIN quote_corrections c USING (quote_id) WHERE c.is_quotation IS NOT false;

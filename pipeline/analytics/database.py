@@ -7,6 +7,7 @@ import duckdb
 import pyarrow as pa
 from duckdb.func import PythonUDFType
 
+from quotemill.model.annotators.identity.nicknames import nickname_table
 from quotemill.model.errors import QuotemillError
 from quotemill.pipeline.analytics.aliases import read_aliases
 from quotemill.pipeline.analytics.corrections import read_corrections
@@ -83,6 +84,7 @@ def _add_files(connection: duckdb.DuckDBPyConnection, store: Store, files: dict[
     parts = pa.array([name.rpartition("/")[2] for name in listed["quotes"]], pa.string())
     connection.register("tagged_parts", pa.table({"part": parts}))
     connection.register("aliases", read_aliases(store))
+    connection.register("nickname_pairs", nickname_table())
     connection.register("stored_corrections", read_corrections(store))
 
 

@@ -11,6 +11,9 @@ from typing import NamedTuple
 _FILES = (
     "current.sql",
     "corrections.sql",
+    "speaker_mentions.sql",
+    "speaker_people.sql",
+    "speaker_bodies.sql",
     "speaker_ids.sql",
     "views.sql",
     "statements.sql",

@@ -30,7 +30,8 @@ SELECT q.* REPLACE (i.name AS speaker, coalesce(o.name, without_www(q.outlet)) A
 FROM corrected_quotes q ANTI JOIN superseded USING (article_id)
 ANTI JOIN (FROM relays WHERE only_relays) USING (quote_id)
 LEFT JOIN relays r ON q.parent_quote_id = r.quote_id
-LEFT JOIN speaker_ids i ON q.speaker = i.speaker AND q.speaker_key = i.speaker_key
+LEFT JOIN speaker_ids i
+ON i.mention = mention_of(q.speaker, speaker_type, speaker_role, speaker_place, speaker_variant, speaker_gender)
 LEFT JOIN outlet_aliases o ON lower(without_www(q.outlet)) = o.alias_key;
 
 CREATE TABLE article_words AS SELECT article_id, count_words(text) AS words FROM stored_articles;

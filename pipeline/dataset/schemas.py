@@ -107,6 +107,7 @@ ALIASES = _schema(
     "",
     **dict.fromkeys(("kind", "alias", "alias_key", "name", "name_key"), pa.string()),
     facts=pa.map_(pa.string(), pa.string()),
+    apart_from=pa.list_(pa.field("element", pa.string())),
 )
 
 

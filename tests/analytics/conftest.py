@@ -15,8 +15,12 @@ from quotemill.transforms.quote_rows import whole_rows
 
 
 def quotation_in(line, start):
-    """[source] <cue> {content}, and after a bar the speaker, if that is not the source."""
+    """[source] <cue> {content}, and after a bar the speaker, if that is not the source.
+
+    A second bar gives a person's role, or `org`.
+    """
     marked, has_bar, name = line.partition(" | ")
+    name, _, role = name.partition(" | ") if " | " in name else (name, "", "mayor")
     text, roles = "", {"[": [], "<": [], "{": []}
     for piece in re.split(r"([\[<{].*?[\]>}])", marked):
         if piece[:1] in roles:
@@ -24,7 +28,7 @@ def quotation_in(line, start):
         text += piece[1:-1] if piece[:1] in roles else piece
     name = name if has_bar else re.search(r"\[(.*?)\]", marked)[1]
     kind = "direct" if "{“" in marked else "mixed" if "“" in marked else "indirect"
-    speaker = Speaker(name or None, "person", "mayor", 0.9)
+    speaker = Speaker(name or None, *(("organisation", None) if role == "org" else ("person", role or None)), 0.9)
     context = (start, start + len(text))
     return text, Quotation(*map(tuple, roles.values()), context=context, kind=kind, confidence=1, speaker=speaker)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 
-from quotemill.pipeline.analytics.aliases import set_alias
+from quotemill.pipeline.analytics.aliases import Change, change_aliases
 from quotemill.pipeline.analytics.database import connect
 from quotemill.transforms.stores import open_store
 
@@ -48,8 +48,9 @@ def test_summaries_count_current_asserted_rows_under_one_name(dataset):
 def test_aliases_apply_chain_and_come_off(dataset, tmp_path, quotemill):
     copy = Path(shutil.copytree(dataset, tmp_path / "copy"))
     quotemill("alias", copy, "speaker", "sara quill", "Paul Vance")
-    set_alias(open_store(str(copy)), "speaker", "Paul Vance", "P. Vance")
-    set_alias(open_store(str(copy)), "outlet", "OUTLET 0", "Post")
+    change_aliases(
+        open_store(str(copy)), [Change("speaker", "Paul Vance", "P. Vance"), Change("outlet", "OUTLET 0", "Post")]
+    )
     assert ask(copy, "SELECT speaker, quotations FROM speakers WHERE speaker ~ '.*(Vance|Quill)'") == [("P. Vance", 2)]
     assert ask(copy, "SELECT articles FROM coverage WHERE outlet = 'Post'") == [(5,)]
     quotemill("alias", copy, "speaker", "Sara Quill", "--remove")

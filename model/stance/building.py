@@ -18,21 +18,22 @@ from quotemill.model.network.eight_bits import Embedding8, round_layers, unround
 from quotemill.model.network.graph import save_graph, save_weights
 from quotemill.model.stance import known_answer
 from quotemill.model.stance.adapter import BASE_CONFIG, BASE_WEIGHTS, DIFFERENCE, Adapter
-from quotemill.model.stance.labels import STANCES
+from quotemill.model.stance.labels import AGAINST, FOR, NEUTRAL, STANCES, UNRELATED
 from quotemill.model.stance.models import FORMAT, StanceModel
 from quotemill.model.stance.prompts import WINDOW, Prompter
 
+_NEAREST = {FOR: "entailment", AGAINST: "contradiction", NEUTRAL: "neutral", UNRELATED: "neutral"}
+
 
 def load_base(folder: Path) -> Deberta:
-    """With one output for each stance. `for` starts as "entailed", and the others as the mean of the rest."""
+    """With one output for each stance. Each starts as the base's nearest, which is "not entailed" if it has only two."""
     settings = json.loads((folder / BASE_CONFIG).read_bytes())
     stored = safetensors.torch.load_file(folder / BASE_WEIGHTS)
     try:
-        entailed = settings["label2id"]["entailment"]
+        outputs = settings["label2id"]
+        rows = [outputs[_NEAREST[stance] if _NEAREST[stance] in outputs else "not_entailment"] for stance in STANCES]
         for name in ("classifier.weight", "classifier.bias"):
-            rows = stored[name].float()
-            others = (rows.sum(0) - rows[entailed]) / (len(rows) - 1)
-            stored[name] = torch.stack([rows[entailed], *[others] * (len(STANCES) - 1)])
+            stored[name] = stored[name][rows]
         return converted(settings, stored, WINDOW)
     except (KeyError, ValueError) as error:
         raise QuotemillError(f"{folder} is not a DeBERTa-v3 entailment model: {error}") from error

@@ -5,7 +5,7 @@ keys and queries are worked out once, a reshape takes the place of each gather, 
 position that the answer is read from.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import torch
@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 _MASKED = -1e4
+_ONE_LOUD_IN = 48
 
 _LAYER_NAMES = {
     "query": "attention.self.query_proj",
@@ -37,6 +38,8 @@ class DebertaConfig:
     window: int
     """The longest text, in subwords. Within half of `position_buckets`, each distance has its own embedding."""
     classes: int
+    loud: int = 0
+    """Neurons of each feed-forward block that stand apart from the `intermediate_size` others: see `set_loud_apart`."""
 
 
 class Layer(nn.Module):
@@ -45,6 +48,7 @@ class Layer(nn.Module):
         width, self.heads, self.window = config.hidden_size, config.num_attention_heads, config.window
         self.query, self.key, self.value, self.mix = (nn.Linear(width, width) for _ in range(4))
         self.widen, self.narrow = nn.Linear(width, config.intermediate_size), nn.Linear(config.intermediate_size, width)
+        self.loud = _feed_forward(width, config.loud) if config.loud else None
         self.mix_norm, self.norm = (nn.LayerNorm(width, config.layer_norm_eps) for _ in range(2))
         # `[heads, head width, distances]`, for the other subword lying from `1 - window` to `window` places on.
         self.distance_keys = nn.Buffer(torch.empty(self.heads, width // self.heads, 2 * self.window))
@@ -66,7 +70,8 @@ class Layer(nn.Module):
         if first_only:
             states, attended = states[:, :1], attended[:, :1]
         states = self.mix_norm(states + self.mix(attended))
-        return self.norm(states + self.narrow(functional.gelu(self.widen(states))))
+        fed = self.narrow(functional.gelu(self.widen(states)))
+        return self.norm(states + (fed + self.loud(states) if self.loud else fed))
 
     def _by_distance(self, own: Tensor, table: Tensor) -> Tensor:
         """`[B, heads, T, T]`: each subword's product with the table's entry for its distance to each other one."""
@@ -75,6 +80,10 @@ class Layer(nn.Module):
         # Read as rows that are one shorter, each row starts one place further left.
         shifted = products.narrow(2, length - 1, length * (2 * length - 1)).unflatten(2, (length, 2 * length - 1))
         return shifted.narrow(3, 0, length)
+
+
+def _feed_forward(width: int, neurons: int) -> nn.Sequential:
+    return nn.Sequential(nn.Linear(width, neurons), nn.GELU(), nn.Linear(neurons, width, bias=False))
 
 
 class Deberta(nn.Module):
@@ -108,7 +117,7 @@ def converted(settings: dict[str, Any], stored: dict[str, Tensor], window: int) 
     is_v3 = settings.get("share_att_key") and not settings.get("position_biased_input", True)
     if not is_v3 or settings.get("conv_kernel_size") or settings.get("position_buckets", 0) < 2 * window:
         raise ValueError("it is not a DeBERTa-v3 model")
-    sizes = {name: settings[name] for name in DebertaConfig.__annotations__.keys() - {"window", "classes"}}
+    sizes = {name: settings[name] for name in DebertaConfig.__annotations__.keys() - {"window", "classes", "loud"}}
     config = DebertaConfig(**sizes, window=window, classes=len(stored["classifier.bias"]))
 
     def pair(name: str) -> tuple[Tensor, Tensor]:
@@ -129,3 +138,25 @@ def converted(settings: dict[str, Any], stored: dict[str, Tensor], window: int) 
     for ours, theirs in names.items():
         weights[f"{ours}.weight"], weights[f"{ours}.bias"] = pair(theirs)
     return Deberta.with_weights(config, weights)
+
+
+def set_loud_apart(network: Deberta, ranges: dict[str, Tensor]) -> tuple[Deberta, dict[str, Tensor]]:
+    """The same function, with each block's loudest neurons in small layers of their own; and the others' ranges.
+
+    A few neurons fire up to thirty times as strongly as the rest. In 8 bits together, they put a fifth of the block's
+    output wrong.
+    """
+    size = network.config.intermediate_size
+    count, weights, ranges = max(1, size // _ONE_LOUD_IN), network.state_dict(), dict(ranges)
+    for layer in (f"layers.{at}" for at in range(len(network.layers))):
+        loud, quiet = ranges[f"{layer}.narrow"].argsort(descending=True, stable=True).split([count, size - count])
+        ranges[f"{layer}.narrow"] = ranges[f"{layer}.narrow"][quiet]
+        for name, apart, axis in (
+            ("widen.weight", "loud.0.weight", 0),
+            ("widen.bias", "loud.0.bias", 0),
+            ("narrow.weight", "loud.2.weight", 1),
+        ):
+            both = weights[f"{layer}.{name}"]
+            weights[f"{layer}.{apart}"] = both.index_select(axis, loud)
+            weights[f"{layer}.{name}"] = both.index_select(axis, quiet)
+    return Deberta.with_weights(replace(network.config, intermediate_size=size - count, loud=count), weights), ranges

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from quotemill.model.engines.torch_engine import TorchEngine
 from quotemill.model.errors import QuotemillError
 from quotemill.model.folder import CARD, CONFIG, KNOWN, TOKENIZER, WEIGHTS, write_json
-from quotemill.model.network.deberta import Deberta, DebertaConfig, converted
+from quotemill.model.network.deberta import Deberta, DebertaConfig, converted, set_loud_apart
 from quotemill.model.network.eight_bits import Embedding8, round_layers, unrounded
 from quotemill.model.network.graph import save_graph, save_weights
 from quotemill.model.stance import known_answer
@@ -26,7 +26,7 @@ _NEAREST = {FOR: "entailment", AGAINST: "contradiction", NEUTRAL: "neutral", UNR
 
 
 def load_base(folder: Path) -> Deberta:
-    """With one output for each stance. Each starts as the base's nearest, which is "not entailed" if it has only two."""
+    """With one output for each stance. Each starts as the nearest that the base has, or else as "not entailed"."""
     settings = json.loads((folder / BASE_CONFIG).read_bytes())
     stored = safetensors.torch.load_file(folder / BASE_WEIGHTS)
     try:
@@ -52,6 +52,8 @@ def build(adapter: Adapter, folder: Path) -> None:
     base, difference = adapter.base.fetch(), adapter.read(DIFFERENCE, safetensors.torch.load_file)
     network = load_base(base)
     merge(network, difference)
+    ranges = {name.removesuffix(".range"): each.float() for name, each in difference.items() if name.endswith(".range")}
+    network, ranges = set_loud_apart(network, ranges)
     folder.mkdir(parents=True)
     shutil.copyfile(base / TOKENIZER, folder / TOKENIZER)
     if (adapter.folder / CARD).is_file():
@@ -62,7 +64,6 @@ def build(adapter: Adapter, folder: Path) -> None:
     windows = known_answer.windows(Prompter(Tokenizer.from_file(str(base / TOKENIZER))), adapter.language)
     write_json(folder / KNOWN, known_answer.of(windows, TorchEngine(network)), compact=True)
 
-    ranges = {name.removesuffix(".range"): each.float() for name, each in difference.items() if name.endswith(".range")}
     round_layers(network, ranges)
     network.set_submodule("embedding", Embedding8(network.embedding))
     save_weights(network.state_dict(), folder / WEIGHTS)

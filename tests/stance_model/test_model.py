@@ -13,7 +13,7 @@ from quotemill.model.engines import EngineOptions
 from quotemill.model.engines.openvino_engine import OpenVinoEngine
 from quotemill.model.errors import QuotemillError
 from quotemill.model.evaluation.stances import score_stances
-from quotemill.model.network.deberta import converted
+from quotemill.model.network.deberta import converted, set_loud_apart
 from quotemill.model.stance.adapter import Adapter
 from quotemill.model.stance.judge import Judge, verdict_of
 from quotemill.model.stance.models import StanceModel, find_stance_model
@@ -44,12 +44,14 @@ def test_the_network_gives_what_transformers_gives(stance_model):
     base = stance_model.folder.parent / "base"
     settings, weights = json.loads((base / "config.json").read_text()), base / "model.safetensors"
     ours = converted(settings, safetensors.torch.load_file(weights), 128)
+    apart, _ = set_loud_apart(ours, {f"layers.{at}.narrow": torch.rand(64) for at in range(2)})
     theirs = AutoModelForSequenceClassification.from_pretrained(base).eval()
     for length in (3, 40, 128):
         codes = torch.randint(1, settings["vocab_size"], (3, length), generator=torch.Generator().manual_seed(length))
         codes[1, length // 2 :] = -1
         wanted = theirs(codes.clamp(min=0), attention_mask=(codes >= 0).long()).logits
-        torch.testing.assert_close(ours(codes, codes)[:, 0], wanted, atol=1e-4, rtol=0)
+        for network in (ours, apart):
+            torch.testing.assert_close(network(codes, codes)[:, 0], wanted, atol=1e-4, rtol=0)
 
 
 @pytest.mark.parametrize("engine", ["openvino", "torch"])

@@ -9,6 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from quotemill.model.errors import QuotemillError, UsageError
+from quotemill.pipeline.analytics.corrections import erase_removed
 from quotemill.pipeline.analytics.database import connect
 from quotemill.pipeline.analytics.table_cache import forget_tables
 from quotemill.pipeline.dataset import Dataset
@@ -62,6 +63,7 @@ def remove(dataset: Dataset, where: str) -> Matches:
             break
     inventory = _settled(dataset)
     _scrub_other_files(dataset)
+    erase_removed(dataset.store)
     forget_tables(dataset.store)
     inventory.save_cache()
     return matches

@@ -1,4 +1,4 @@
--- Which rows the users' corrections reach. `quotes` and `stored_corrections` (with its `place` in time) exist already.
+-- Which rows the users' corrections reach. `stored_corrections` (with its `place` in time) and `superseded` exist already.
 
 CREATE MACRO shared_length(these, those) AS coalesce(list_sum(flatten(list_transform(these,
     lambda a: list_transform(those, lambda b: greatest(0, least(a."end", b."end") - greatest(a.start, b.start)))))), 0);
@@ -30,7 +30,7 @@ UNION
 SELECT place, b.quote_id FROM own JOIN told_once a USING (quote_id) JOIN told_once b ON a.story_id = b.story_id AND a.said = b.said;
 
 CREATE TABLE quote_corrections AS
-SELECT r.quote_id, c.is_quotation, c.speaker, c.speaker_key, c.speaker_type
+SELECT r.quote_id, c.is_quotation, c.speaker, c.speaker_key, c.speaker_type, c.speaker_place
 FROM reached_quotes r JOIN stored_corrections c USING (place) QUALIFY place = max(place) OVER (PARTITION BY r.quote_id);
 
 -- What the model said of another speaker goes with that speaker.
@@ -40,10 +40,19 @@ SELECT q.* REPLACE (
            if(c.is_quotation, c.speaker_key, q.speaker_key) AS speaker_key,
            if(c.is_quotation, c.speaker_type, q.speaker_type) AS speaker_type,
            if(c.is_quotation, NULL, q.speaker_role) AS speaker_role,
-           if(c.is_quotation, NULL, q.speaker_place) AS speaker_place,
+           if(c.is_quotation, c.speaker_place, q.speaker_place) AS speaker_place,
            if(c.is_quotation, NULL, q.speaker_variant) AS speaker_variant,
            if(c.is_quotation, NULL, q.speaker_gender) AS speaker_gender,
            if(c.is_quotation, NULL, q.body_key) AS body_key,
            if(c.is_quotation, NULL, q.speaker_confidence) AS speaker_confidence),
        c.quote_id IS NOT NULL AS corrected
 FROM quotes q LEFT JOIN quote_corrections c USING (quote_id) WHERE c.is_quotation IS NOT false;
+
+-- The corrections for users to read, in the form that `correct` reads.
+CREATE VIEW corrections AS
+SELECT c.quote_id, if(is_quotation, speaker, 'not a quotation') AS speaker, speaker_type, if(place IN (
+           SELECT place FROM quotes JOIN reached_quotes USING (quote_id) ANTI JOIN superseded USING (article_id)
+       ), 'applied', 'gone') AS status,
+       array_to_string(list_transform(content_spans, lambda s: substring(text, s.start + 1, s."end" - s.start)), ' … ') AS verbatim,
+       article_id, url, corrected_at
+FROM stored_articles JOIN stored_corrections c USING (article_id);

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from quotemill.pipeline.dataset.files import DamageError, from_parquet, to_parquet
@@ -31,6 +32,10 @@ class Edits:
         """The latest row of each key, in the order in which they were written."""
         return self._latest(store, self.files(store))
 
+    def history(self, store: Store) -> pa.Table:
+        """Every row that was ever written, in that order."""
+        return self._all(store, self.files(store))
+
     def append(self, store: Store, decide: Callable[[pa.Table], Rows]) -> Rows:
         """Add, all or none, the rows that `decide` gives for what `read` gives.
 
@@ -44,6 +49,13 @@ class Edits:
             if not rows or store.create(name, to_parquet(pa.Table.from_pylist(rows, self.schema))):
                 return rows
 
+    def erase(self, store: Store, is_unwanted: Callable[[pa.Table], np.ndarray]) -> None:
+        """For a takedown. An emptied file stays, so that its number is not used again."""
+        for name in self.files(store):
+            # It is read again after writing, since a rival may have written back what this has erased, or the reverse.
+            while (unwanted := is_unwanted(rows := self.read_file(store, name))).any():
+                store.write(name, to_parquet(rows.filter(~unwanted)))
+
     def read_file(self, store: Store, name: str) -> pa.Table:
         data = store.read(name)
         try:
@@ -51,11 +63,12 @@ class Edits:
         except (pa.ArrowException, OSError):
             raise DamageError(store.url(name), "cannot be read") from None
 
-    def _latest(self, store: Store, files: list[str]) -> pa.Table:
-        if not files:
-            return self.schema.empty_table()
+    def _all(self, store: Store, files: list[str]) -> pa.Table:
         with ThreadPoolExecutor(16) as threads:
-            rows = pa.concat_tables(threads.map(partial(self.read_file, store), files))
+            return pa.concat_tables([self.schema.empty_table(), *threads.map(partial(self.read_file, store), files)])
+
+    def _latest(self, store: Store, files: list[str]) -> pa.Table:
+        rows = self._all(store, files)
         keys = zip(*(rows[name].to_pylist() for name in self.key), strict=True)
         last_places = {key: place for place, key in enumerate(keys)}
         return rows.take(pa.array(sorted(last_places.values()), pa.int64()))

@@ -96,7 +96,7 @@ CORRECTIONS = _schema(
     **{name: SPANS.field(name).type for name in ("quote_id", "article_id", "story_id")},
     **dict.fromkeys(("source_spans", "cue_spans", "content_spans"), _SPANS),
     is_quotation=pa.bool_(),
-    **dict.fromkeys(("speaker", "speaker_key", "speaker_type"), pa.string()),
+    **dict.fromkeys(("speaker", "speaker_key", "speaker_type", "speaker_place"), pa.string()),
     corrected_at=_TIME,
 )
 """A null `is_quotation` undoes the quotation's earlier correction."""

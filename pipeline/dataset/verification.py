@@ -20,6 +20,7 @@ from quotemill.pipeline.dataset.layout import (
     ALIASES,
     CACHE,
     CHECKPOINTS,
+    CORRECTIONS,
     PARTED,
     REMOVED,
     checkpoint_folder,
@@ -92,7 +93,7 @@ def verify(dataset: Dataset, progress: Progress) -> Findings:
         read_parted(dataset.store)
     except DamageError as error:
         found.faults[PARTED] = error.cause
-    for name in dataset.store.entries(ALIASES):
+    for name in dataset.store.entries(ALIASES) | dataset.store.entries(CORRECTIONS):
         try:
             from_parquet(dataset.store.read(name))
         except (pa.ArrowException, OSError):

@@ -2,7 +2,7 @@
 const ROWS_AT_ONCE = 500;
 const FORMULA = /^(\s*[=+\-@＝＋－＠]|[\t\r])/;
 
-/** By heading, how to get a cell from a record. `quote_id` and `speaker` are what `quotemill correct` reads. */
+/** By heading, how to get a cell from a record. `quote_id`, `speaker` and `speaker_was` are what `quotemill correct` reads. */
 function csvColumns(ids) {
   const column =
     (name) =>
@@ -36,6 +36,7 @@ function csvColumns(ids) {
     ["confidence", ({ confidence }) => confidence],
     ["speaker_type", column("type")],
     ["gender", column("gender")],
+    ["speaker_was", ({ speaker }) => speaker],
     ...factNames().map((name) => [name, column(name)]),
     ...data.columns.target.values.map((target) => [`stance.${target}`, stance(target)]),
   ];

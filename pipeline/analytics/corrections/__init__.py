@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 
 from quotemill.pipeline.analytics.edits import Edits
 from quotemill.pipeline.dataset import layout, schemas
+from quotemill.pipeline.dataset.tombstones import are_removed, read_tombstones
 from quotemill.transforms.stores import Store
 
 CORRECTIONS = Edits(layout.CORRECTIONS, schemas.CORRECTIONS, ("quote_id",))
@@ -16,3 +17,8 @@ def read_corrections(store: Store) -> pa.Table:
     rows = CORRECTIONS.read(store)
     rows = rows.filter(pc.is_valid(rows["is_quotation"]))
     return rows.append_column("place", pa.array(np.arange(len(rows))))
+
+
+def erase_removed(store: Store) -> None:
+    """Delete the corrections of articles that `remove` has deleted."""
+    CORRECTIONS.erase(store, lambda rows: are_removed(rows, read_tombstones(store)))

@@ -9,10 +9,11 @@ import pyarrow.parquet as pq
 import pytest
 
 from quotemill.model.quotation import Quotation, Speaker
+from quotemill.pipeline.analytics.aliases import Change, change_aliases
 from quotemill.pipeline.analytics.database import connect
 from quotemill.pipeline.analytics.report.page import write_report
 from quotemill.pipeline.analytics.report.selection import Selection
-from quotemill.pipeline.dataset.schemas import ALIASES, FROM_ARTICLE, table_schemas
+from quotemill.pipeline.dataset.schemas import FROM_ARTICLE, table_schemas
 from quotemill.transforms.archives.article import hash_of
 from quotemill.transforms.quote_rows import whole_rows
 from quotemill.transforms.stores import open_store
@@ -30,6 +31,7 @@ PEOPLE = [
 ]
 SPEAKERS = [
     *(Speaker(name, "person", "councillor") for name in [*PEOPLE, *PEOPLE[:3], "Flo Tern"]),
+    Speaker("Gil Orr", "person", "spokeswoman"),
     *(Speaker(name, "organisation") for name in ("Port Trust", "Tarn Guild")),
     Speaker(None, "anonymous"),
     Speaker(None, "group"),
@@ -111,13 +113,11 @@ def drawn(tmp_path_factory):
     ]
     for name, rows in {"articles": [row for row, _ in articles], "quotes": quotes, "stances": stances}.items():
         write_table(folder, name, rows)
-    facts = [
-        {"kind": "speaker", "alias": name, "name": name, "alias_key": name.lower(), "name_key": name.lower()}
-        | {"facts": {"party": ["Tide", "Shore"][n % 2], "gender": ["female", "male"][n // 2 % 2]}}
+    people = [
+        Change("speaker", name, facts={"party": ["Tide", "Shore"][n % 2], "gender": ["female", "male"][n // 2 % 2]})
         for n, name in enumerate(PEOPLE[:6])
     ]
-    (folder / "aliases").mkdir()
-    pq.write_table(pa.Table.from_pylist(facts, ALIASES), folder / "aliases" / "aliases.parquet")
+    change_aliases(open_store(str(folder)), [*people, Change("outlet", "gull.example", facts={"reach": "local"})])
     return folder
 
 

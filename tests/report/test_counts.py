@@ -14,8 +14,9 @@ COLUMNS = {
     "status": "CASE WHEN asserted THEN 'asserted' WHEN negated THEN 'denied' ELSE 'unasserted' END",
     "kind": "kind",
     "type": "speaker_type",
-    "gender": "gender",
-    "fact.party": "party",
+    "gender": "coalesce(entered, gender)",
+    "speaker.party": "party",
+    "outlet.reach": "reach",
     "cue": "cue_class",
     "language": "language",
     "confidence": "list_max(list_filter([0, 50, 70, 90], lambda least: confidence >= least / 100))::VARCHAR",
@@ -61,10 +62,13 @@ class Answers:
         self.views = views
         views.execute(
             f"""CREATE OR REPLACE TEMP TABLE judged AS
-            SELECT q.*, published_at::DATE::VARCHAR AS day, title, gender, party, s.target, s.stance, side, statement_id
+            SELECT q.*, published_at::DATE::VARCHAR AS day, title, gender, entered, party, reach,
+                   s.target, s.stance, side, statement_id
             FROM {quotes} q JOIN (SELECT article_id, title FROM articles) USING (article_id)
             LEFT JOIN (SELECT speaker_id, gender FROM speakers) USING (speaker_id)
-            LEFT JOIN (SELECT speaker_id, facts['party'] AS party FROM speaker_facts) USING (speaker_id)
+            LEFT JOIN (SELECT speaker_id, facts['party'] AS party, facts['gender'] AS entered FROM speaker_facts)
+            USING (speaker_id)
+            LEFT JOIN (SELECT outlet, facts['reach'] AS reach FROM outlet_facts) USING (outlet)
             LEFT JOIN (SELECT quote_id, target, stance FROM current_stances) s USING (quote_id)
             LEFT JOIN (SELECT quote_id, target, stance AS side, statement_id FROM counted_stances)
             USING (quote_id, target)"""
@@ -125,7 +129,7 @@ def check_totals(shown, answers, state):
 
 
 def check_charts(shown, answers, state):
-    assert len(shown["charts"]) == (7 if shown["listed"] else 0)
+    assert len(shown["charts"]) == (8 if shown["listed"] else 0)
     for name, bars, left in shown["charts"]:
         expected = answers.by(state, name)
         unshown = [count for value, count in expected.items() if value not in dict(bars)]
@@ -176,7 +180,7 @@ def test_each_count_equals_the_views_under_any_filters(reader, report, views):
     answers, chance, totals = Answers(views), random.Random(1), []
     for name in COLUMNS:
         state = drawn_state(chance, answers)
-        totals.append(check_page(reader, report, answers, state, chance.choice(["speaker", "outlet", "fact.party"])))
+        totals.append(check_page(reader, report, answers, state, chance.choice(["speaker", "outlet", "speaker.party"])))
         check_picker(reader.open(report, urlencode(state, doseq=True)), answers, state, name)
     assert sum(total > 20 for total in totals) >= 8
 
@@ -218,7 +222,7 @@ def test_a_click_gives_the_count_that_was_clicked(reader, report):
         ("", ".chart[data-name=speaker] .bar", ".count"),
         ("outlet=Odd&outlet=", ".chart[data-name=outlet] .bar.none", ".count"),
         ("view=stances", ".sides button", "b"),
-        ("view=stances&by=fact.party", ".standings tbody tr", ".quotations"),
+        ("view=stances&by=speaker.party", ".standings tbody tr", ".quotations"),
     ):
         promised = reader.open(report, state).texts(f"{control} {count}")[0]
         assert reader.click(control).total == int(promised)

@@ -1,10 +1,14 @@
 """The page in a reader's hands."""
 
 import csv
+import shutil
 
+from quotemill.pipeline.analytics.corrections.applying import NEEDED_COLUMNS, apply_sheet
 from quotemill.pipeline.analytics.database import connect
 from quotemill.pipeline.analytics.report.page import write_report
 from quotemill.pipeline.analytics.report.selection import Selection
+from quotemill.pipeline.analytics.sheets import read_sheet
+from quotemill.pipeline.dataset import Dataset
 from quotemill.transforms.stores import open_store
 
 
@@ -94,10 +98,22 @@ def test_the_download_is_the_selection_and_holds_no_formula(reader, report, view
         LEFT JOIN (SELECT quote_id, stance FROM stances WHERE target = 'The ferry') USING (quote_id)
         WHERE year(published_at) >= 2023 AND asserted"""
     ).fetchall()
-    columns = ("quote_id", "speaker", "verbatim", "fact.party", "stance.The ferry")
+    columns = ("quote_id", "speaker", "verbatim", "speaker.party", "stance.The ferry")
     assert sorted(tuple(map(row.get, columns)) for row in download("from=2023-01-01")) == sorted(expected)
     (row,) = download("q=hyperlink")
     assert (row["verbatim"], row["title"]) == ('\'=HYPERLINK("x"); a, b\nc', "' @SUM(1)")
+
+
+def test_the_download_comes_back_as_corrections(reader, report, drawn, tmp_path):
+    with reader.open(report, "outlet=Odd").page.expect_download() as saved:
+        reader.click("#download")
+    (edited := tmp_path / "edited.csv").write_bytes(saved.value.path().read_bytes().replace(b"Uma Reed", b"Di Lark", 1))
+    dataset = Dataset.open(shutil.copytree(drawn, tmp_path / "copy"))
+    outcome = apply_sheet(dataset, read_sheet(str(edited), NEEDED_COLUMNS))
+    assert (len(outcome.changes), outcome.refused, outcome.doubtful) == (1, {}, [])
+    with connect(dataset.store) as connection:
+        write_report(connection, Selection(speakers=("Di Lark",), outlets=("Odd",)), tmp_path / "report.html")
+    assert reader.open(tmp_path / "report.html").texts(".who") == ["Di Lark (speaker corrected) said "]
 
 
 def test_oldest_first_and_more(reader, report):

@@ -16,7 +16,7 @@ _ARTICLES = """
     WITH quoted AS (
         SELECT article_id, min(place) AS first_place, to_json(list([
             to_json(source), to_json(cue), to_json(verbatim), to_json(speaker_role), to_json(relayed_by),
-            to_json(confidence), to_json(list_transform([source_spans, cue_spans, content_spans],
+            to_json(confidence), to_json(corrected), to_json(list_transform([source_spans, cue_spans, content_spans],
                 lambda spans: list_transform(spans, lambda s: [s.start, s.end])))] ORDER BY place)) AS quotes
         FROM chosen GROUP BY ALL)
     SELECT first_place, title, url, text, quotes FROM quoted JOIN chosen_articles USING (article_id)

@@ -9,17 +9,28 @@ from quotemill.pipeline.analytics.report.packing import json_section, number_sec
 
 _COLUMNS = """
     SELECT min(place) OVER (PARTITION BY article_id) AS article, published_at::DATE AS day, outlet, language,
-           speaker_id AS speaker, speaker_type AS type, gender, kind, cue_class AS cue,
+           speaker_id AS speaker, speaker_type AS type, coalesce(lower(facts['gender']), gender) AS gender,
+           kind, cue_class AS cue,
            CASE WHEN asserted THEN 'asserted' WHEN negated THEN 'denied'
                 WHEN NOT asserted THEN 'unasserted' END AS status,
            CASE WHEN confidence >= 0.9 THEN '90' WHEN confidence >= 0.7 THEN '70' WHEN confidence >= 0.5 THEN '50'
                 ELSE '0' END AS confidence
-    FROM chosen LEFT JOIN (SELECT speaker_id, gender FROM speakers) USING (speaker_id) ORDER BY place
+    FROM chosen LEFT JOIN (SELECT speaker_id, gender FROM speakers) USING (speaker_id)
+    LEFT JOIN speaker_facts USING (speaker_id) ORDER BY place
 """
 _SPEAKERS = """
-    SELECT speaker_id AS id, any_value(speaker) AS name, mode(speaker_role ORDER BY place) AS role,
-           map_entries(any_value(facts)) AS facts
-    FROM chosen LEFT JOIN speaker_facts USING (speaker_id) WHERE speaker_id IS NOT NULL GROUP BY ALL ORDER BY id
+    SELECT speaker_id AS id, any_value(speaker) AS name, mode(speaker_role ORDER BY place) AS role
+    FROM chosen WHERE speaker_id IS NOT NULL GROUP BY ALL ORDER BY id
+"""
+# A speaker's gender has a column of its own.
+_FACTS = """
+    SELECT owner, key, list([id, value] ORDER BY id) AS values FROM (
+        SELECT 'speaker' AS owner, speaker_id AS id, unnest(map_entries(facts), recursive := true)
+        FROM speaker_facts SEMI JOIN chosen USING (speaker_id)
+        UNION ALL
+        SELECT 'outlet', outlet, unnest(map_entries(facts), recursive := true)
+        FROM outlet_facts SEMI JOIN chosen USING (outlet))
+    WHERE (owner, key) <> ('speaker', 'gender') GROUP BY ALL ORDER BY owner DESC, key
 """
 _STANCES = """
     SELECT place, target, s.stance, c.stance AS side, dense_rank() OVER (ORDER BY target, statement_id) AS statement
@@ -43,4 +54,5 @@ def column_sections(connection: duckdb.DuckDBPyConnection) -> Iterator[str]:
     for name in ("place", "statement"):
         yield number_section(name, stances[name])
     yield json_section("values", values)
-    yield json_section("speakers", connection.sql(_SPEAKERS).to_arrow_table().to_pylist())
+    for name, sql in {"speakers": _SPEAKERS, "facts": _FACTS}.items():
+        yield json_section(name, connection.sql(sql).to_arrow_table().to_pylist())

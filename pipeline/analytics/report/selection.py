@@ -55,7 +55,7 @@ def choose(connection: duckdb.DuckDBPyConnection, selection: Selection) -> Scope
         SELECT *, row_number() OVER (ORDER BY {_NEWEST_FIRST}) - 1 AS place FROM (
             SELECT quote_id, article_id, outlet, published_at, language, speaker_id, speaker, speaker_type,
                    speaker_role, relayed_by, source, cue, verbatim, source_spans, cue_spans, content_spans, kind,
-                   cue_class, asserted, negated, confidence
+                   cue_class, asserted, negated, confidence, corrected
             {_SELECTED} ORDER BY {_NEWEST_FIRST} LIMIT {MOST_QUOTATIONS})""",
         given,
     )
@@ -99,9 +99,13 @@ def _outlets_called(connection: duckdb.DuckDBPyConnection, name: str) -> list[tu
 
 
 def _speakers_called(connection: duckdb.DuckDBPyConnection, name: str) -> list[tuple[str, str]]:
-    sql = """SELECT DISTINCT speaker_id, name FROM speaker_ids
-        WHERE list_contains($keys, speaker_key) OR list_contains($keys, speaker_id) ORDER BY ALL"""
-    return connection.execute(sql, {"keys": [speaker_key(name, is_person=flag) for flag in (True, False)]}).fetchall()
+    """Whoever goes by that name; failing that, whoever an article calls so."""
+    sql = """SELECT DISTINCT speaker_id, name FROM (
+        SELECT *, CASE WHEN lower(name) = lower($name) THEN 1 WHEN list_contains($keys, speaker_id) THEN 2
+                       WHEN list_contains($keys, speaker_key) THEN 3 END AS rank
+        FROM speaker_ids QUALIFY rank = min(rank) OVER ()) ORDER BY ALL"""
+    keys = [speaker_key(name, is_person=flag) for flag in (True, False)]
+    return connection.execute(sql, {"name": name, "keys": keys}).fetchall()
 
 
 def _hint(name: str, known: list[str]) -> str:

@@ -3,7 +3,7 @@ const data = {
   about: null,
   /** By name: `values`, in which "" is none, and for each row the index of its value in `codes`. */
   columns: {},
-  /** By id: `name`, `role` and `facts`. */
+  /** By id: `name` and `role`. */
   speakers: new Map(),
   /** For each judgement of a stance, in the order of the rows: its row and its statement. */
   judgements: null,
@@ -14,32 +14,25 @@ const data = {
 };
 
 async function loadData() {
-  const sections = ["about", "values", "speakers", "blocks", "spelling"];
-  const [about, values, speakers, blocks, spelling] = await Promise.all(sections.map(readJson));
+  const sections = ["about", "values", "speakers", "facts", "blocks", "spelling"];
+  const [about, values, speakers, facts, blocks, spelling] = await Promise.all(sections.map(readJson));
   const [rows, statements] = await Promise.all(["place", "statement"].map(readNumbers));
   const loadColumn = async (name) => (data.columns[name] = { values: values[name], codes: await readNumbers(name) });
   await Promise.all(Object.keys(values).map(loadColumn));
-  for (const { id, name, role, facts } of speakers) {
-    data.speakers.set(id, { name, role, facts: new Map(facts?.map(({ key, value }) => [key, value])) });
-  }
+  for (const speaker of speakers) data.speakers.set(speaker.id, speaker);
+  for (const fact of facts) data.columns[`${fact.owner}.${fact.key}`] = factColumn(fact.owner, new Map(fact.values));
   spelling.word = new RegExp(spelling.word, "gu");
   Object.assign(data, { about, blocks, spelling, judgements: { rows, statements } });
-  for (const key of factKeys()) data.columns[`fact.${key}`] = factColumn(key);
 }
 
-/** Gender has a column of its own. */
-function factKeys() {
-  const keys = new Set([...data.speakers.values()].flatMap(({ facts }) => [...facts.keys()]));
-  return [...keys].filter((key) => key !== "gender").sort();
-}
-
-function factColumn(key) {
-  const { values: ids, codes } = data.columns.speaker;
-  const facts = ids.map((id) => data.speakers.get(id)?.facts.get(key) ?? "");
+/** A fact that the user gave about speakers or outlets, such as `speaker.party`. */
+function factColumn(owner, factOf) {
+  const { values: ids, codes } = data.columns[owner];
+  const facts = ids.map((id) => factOf.get(id) ?? "");
   const values = [...new Set(facts)];
   const codeOf = new Map(values.map((value, code) => [value, code]));
-  const bySpeaker = facts.map((fact) => codeOf.get(fact));
-  return { values, codes: codes.map((speaker) => bySpeaker[speaker]) };
+  const byOwner = facts.map((fact) => codeOf.get(fact));
+  return { values, codes: codes.map((code) => byOwner[code]) };
 }
 
 const valueAt = (name, row) => data.columns[name].values[data.columns[name].codes[row]];

@@ -81,10 +81,10 @@ const FACETS = {
   },
 };
 
-const factNames = () => Object.keys(data.columns).filter((name) => name.startsWith("fact."));
+const factNames = () => Object.keys(data.columns).filter((name) => name.includes("."));
 const isOfStances = (name) => name === "target" || name === "stance";
 const facet = (name) =>
-  FACETS[name] ?? { title: capitalised(name.slice("fact.".length).replaceAll("_", " ")), none: "Not given" };
+  FACETS[name] ?? { title: capitalised(name.replace(/^speaker\./, "").replace(/[._]/g, " ")), none: "Not given" };
 
 function facetNames() {
   const names = Object.keys(FACETS);

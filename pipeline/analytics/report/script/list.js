@@ -59,10 +59,11 @@ function quoteElement(record) {
 }
 
 /** Who said it and how, with whatever a reader must know before taking it as their view. */
-function attribution({ row, speaker, source, role, cue, relayedBy }, terms) {
+function attribution({ row, speaker, source, role, cue, relayedBy, corrected }, terms) {
   const status = valueAt("status", row);
   const parts = [
     make(speaker ? "b" : "bdi.unnamed", highlighted(speaker ?? source, terms) || "No source given"),
+    corrected && make("span.faint", "(speaker corrected)"),
     speaker && role && make("bdi.faint", role),
     cue && make("i", highlighted(cue, terms)),
     relayedBy && make("bdi.faint", `(according to ${relayedBy})`),

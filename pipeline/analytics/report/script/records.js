@@ -7,8 +7,8 @@ const quoteIds = once(() => readJson("ids"));
 async function readBlock(block) {
   const articles = await readJson(`block-${block}`);
   return articles.flatMap((article) =>
-    article.quotes.map(([source, cue, content, role, relayedBy, confidence, spans]) => {
-      return { article, source, cue, content, role, relayedBy, confidence, spans };
+    article.quotes.map(([source, cue, content, role, relayedBy, confidence, corrected, spans]) => {
+      return { article, source, cue, content, role, relayedBy, confidence, corrected, spans };
     }),
   );
 }

@@ -14,7 +14,7 @@ from quotemill.model.quotation import Quotation, pieces
 from quotemill.model.text.scripts import simplified
 
 _MAIN_PHRASE = re.compile(r"[^,，(（]*?(?= (?:of|for|at|to|in|from|with|on|who|and)\b|[,，(（]|$)")
-_TITLE_BEFORE = re.compile(r"\b(Mr\.? (?:and|&) )?([A-Z][a-z]+\.?) $")
+_WORD_BEFORE = re.compile(r"\b(Mr\.? (?:and|&) )?([A-Za-z]+\.?),? $")
 _OWN_MIND = re.compile(
     r"(?:that )?(he|she)(?:['’]d| (?:(?:was|is|ha[ds]|did|does|not|also|still|never|now|\w+n['’]t) )*"
     r"(?:would|will|hope|believ|think|thought|plan|want|expect|intend|agree|support|kn[eo]w|fe[ae]|felt|underst|doubt"
@@ -49,13 +49,14 @@ def _of_source(source: str, name: str) -> str | None:
     return _genders("titles").get(source[-2:]) if source.startswith(name[:1]) and len(source) <= 5 else None
 
 
-def _of_titles(name: str, text: str) -> Iterator[str | None]:
-    """Beside the whole name. One word may be a relative's too."""
+def _words_beside(name: str, text: str) -> Iterator[str]:
+    """Where the name stands whole, since one word of it may be a relative's too."""
     for found in re.finditer(re.escape(name), text) if " " in name or not name.isascii() else ():
-        before = _TITLE_BEFORE.search(text, max(0, found.start() - 20), found.start())
+        before = _WORD_BEFORE.search(text, max(0, found.start() - 30), found.start())
         if before and not before[1]:  # "Mr and Mrs Paul Vance" is no woman.
-            yield _genders("titles").get(before[2])
-        yield _genders("titles").get(text[found.end() : found.end() + 2])
+            yield before[0].rstrip()
+        if (after := text[found.end() : found.end() + 2]) in _genders("titles") and not after.isascii():
+            yield after
 
 
 def _of_pronoun_near(quotation: Quotation, text: str) -> str | None:
@@ -67,18 +68,24 @@ def _of_pronoun_near(quotation: Quotation, text: str) -> str | None:
 
 
 def _gender(quotations: list[Quotation], text: str) -> str | None:
-    """The surest kind of sign that there is decides, if it agrees with itself."""
+    """The surest kind of sign that there is decides, if it agrees with itself and with the words beside the name.
+
+    Those show when "he" was taken for "his wife, Ann Lee" because the article never names him in full.
+    """
     speaker = quotations[0].speaker
     name = simplified(speaker.name or "")
     sources = [pieces(text, each.source) or "" for each in quotations]
     descriptions = [simplified(speaker.role or ""), *([] if name else sources)]
+    beside = list(_words_beside(name, text))
+    nouns = {_genders("nouns").get(word.lower().rstrip(",")) for word in beside} - {None}
     for signs in (
-        [*(_of_source(source, name) for source in sources), *_of_titles(name, text)],
+        [*(_of_source(source, name) for source in sources), *map(_genders("titles").get, beside)],
         [_of_description(each) for each in descriptions],
         [_of_pronoun_near(each, text) for each in quotations],
     ):
         if counts := Counter(filter(None, signs)):
-            return next((gender for gender, count in counts.items() if count >= _LEAST_SHARE * counts.total()), None)
+            ((gender, count),) = counts.most_common(1)
+            return gender if count >= _LEAST_SHARE * counts.total() and (not nouns or gender in nouns) else None
     return None
 
 
@@ -94,4 +101,4 @@ def _annotate(text: str, language: str, quotations: Sequence[Quotation]) -> Iter
         yield (genders[quotation.speaker.name or number] if is_person else None,)
 
 
-GENDER = Annotator(name="gender", version=1, columns={"speaker_gender": pa.string()}, annotate=_annotate)
+GENDER = Annotator(name="gender", version=2, columns={"speaker_gender": pa.string()}, annotate=_annotate)

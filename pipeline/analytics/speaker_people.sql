@@ -27,7 +27,7 @@ CREATE MACRO role_stems(role) AS list_distinct(
     list_transform(role_words(role), lambda word: CASE
         WHEN word IN ('sen', 'sens') THEN 'senato' WHEN word = 'gov' THEN 'govern' WHEN word = 'gen' THEN 'genera'
         WHEN word IN ('rep', 'reps', 'congressman', 'congresswoman') THEN 'repres' ELSE word[:6] END)
-    || list_transform(regexp_extract_all(role, '\b[A-Z][a-z]+(( of| for| and)? [A-Z][a-z]+){2}'),
+    || list_transform(regexp_extract_all(role, '\b[A-Z][a-z]+(( of| for| and)?[ -][A-Z][a-z]+){2}'),
                       lambda run: lower(regexp_replace(run, '[^A-Z]', '', 'g'))));
 
 -- Mentions with the same letters have one `name_id`: Kim Jong-un and Kim Jong Un.
@@ -232,7 +232,7 @@ bearers AS (
 ),
 left_in AS (
     SELECT *, gender_differs OR (NOT role_agrees AND (
-        bool_or(role_agrees AND NOT gender_differs) OVER rivals OR (years > 2 AND min(years) OVER rivals <= 0))) IS true AS is_out
+        bool_or(role_agrees AND NOT gender_differs) OVER rivals OR (years > 2 AND min(years) OVER rivals <= 1))) IS true AS is_out
     FROM bearers WINDOW rivals AS (PARTITION BY mention)
 )
 SELECT mention, person FROM left_in

@@ -12,6 +12,7 @@ from tests.analytics.conftest import quotation_in
         ("[Mary Orrin] <said> {it is shut}.", None),
         ("[Paul Orrin] <said> {it is shut}.\n[She] <added> {it is old}. | Paul Orrin", "female"),
         ("[He] <said> {it is shut}. | Kim Orrin\n[She] <added> {it is old}. | Kim Orrin", None),
+        ("With him was his wife, Kim Orrin. [He] <said> {it is shut}. | Kim Orrin", None),
         ("[Mr. Orrin] <said> {it is shut}. | Kim Orrin", "male"),
         ("Dame Kim Orrin left. [Orrin] <said> {it is shut}. | Kim Orrin", "female"),
         ("Mrs Orrin left. [Orrin] <said> {it is shut}. | Kim Orrin", None),

@@ -37,7 +37,7 @@ def test_from_a_backfill_to_a_rollback(dataset, stricter, quotemill, quotes, new
     quotemill("extract", news_file, "--output", dataset)
     second = quotes(dataset)
     assert "12 tagged" in quotemill("promote", dataset, "--checkpoint", new).stdout
-    unsure = {"speaker_confidence": None}  # It depends on the article's other rows, and there are fewer now.
+    unsure = dict.fromkeys(("speaker_confidence", "speaker_gender"))  # They depend on the article's other rows too.
     kept = [row | unsure | {"checkpoint": new} for row in second if row["confidence"] >= 0.9]
     assert [row | unsure for row in quotes(dataset)] == kept
     assert status()["quotations"] == len(quotes(dataset))

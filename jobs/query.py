@@ -14,8 +14,8 @@ from quotemill.model.errors import UsageError
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = (
-        "Views: articles, quotes, rejects, current_articles, current_quotes, speakers, distinct_quotes, coverage, "
-        "current_stances, speaker_stances, changed_sides, corrections."
+        "Views: articles, quotes, rejects, current_articles, current_quotes, speakers, speaker_facts, "
+        "distinct_quotes, coverage, current_stances, speaker_stances, changed_sides, corrections."
     )
     add_dataset(parser)
     parser.add_argument("sql", metavar="SQL", help="a query, or - to read one from standard input")

@@ -38,10 +38,14 @@ def _rows(path: str, encoding: str | None) -> tuple[str, dict[int, dict[str, str
     errors = []
     for column in _NAME_COLUMNS:
         try:
-            return column, read_sheet(path, [column], encoding).rows
+            rows = read_sheet(path, [column], encoding).rows
         except QuotemillError as error:
             errors.append(error)
-    raise next((error for error in errors if "has no column" not in str(error)), errors[0])
+            continue
+        # Under a column of kinds, a row may have been taken for the header.
+        if column == "name" or not any(row[column].lower() in KINDS for row in rows.values()):
+            return column, rows
+    raise next((error for error in errors if " has no " not in str(error)), errors[0])
 
 
 @dataclass
@@ -54,7 +58,8 @@ class _Sheet:
     """For a kind, a name's key and a column: the value, and the row that gave it."""
 
     def add(self, number: int, row: dict[str, str]) -> None:
-        kind, alias, name = row.get("kind", "").lower() or self.usual_kind, row.get("alias", ""), row[self.name_column]
+        kind = row.get("kind", "").lower() or self.usual_kind
+        alias, name = (" ".join(row.get(column, "").split()) for column in ("alias", self.name_column))
         facts = {
             column: cell
             for column, cell in row.items()

@@ -110,6 +110,7 @@ def test_an_export_of_speakers_gives_only_the_columns_that_were_added(tmp_path):
         ("alias,name,same\nA B,a b,no\n", "row 2: A B and a b are the same name"),
         ("name,party\n,Red\n", "row 2: a name needs a letter"),
         ("who,party\nA B,Red\n", "it has no column name"),
+        ("kind,alias,target\nspeaker,A B,C D\nspeaker,E F,G H\n", "it has no column name"),
         ("speaker,party\nA B,Red,Blue\n", "row 2 cannot be read"),
         ("name\nA B\n", "gives no alias and no fact"),
     ],

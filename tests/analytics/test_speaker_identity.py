@@ -3,6 +3,8 @@
 import gzip
 import json
 import random
+import re
+from collections import defaultdict
 
 import pytest
 
@@ -41,6 +43,7 @@ ONE = {
     "a lone given name, by its role": [story("Somchai Wattanakul", "Premier"), story("Somchai", "premier")],
     "a known name": [story("Budi Santoso", before="Budi Santoso, known as Busan, left."), story("Busan")],
     "a name said twice": [story("Greg Walloway"), story("Greg Walloway Gregory")],
+    "a person taken for a body": [*[story("Elsa van Musker")] * 2, body("Elsa van Musker")],
     "both scripts": [story("陳國華"), story("陈国华")],
     "a foreign surname in Chinese": [*[story("約翰·塔恩伯格")] * 3, story("塔恩伯格")],
     "a reordered body": [
@@ -84,6 +87,8 @@ SEVERAL = {
     ],
     "brothers": [story("Saad bin Talal", "deputy governor"), story("Saud bin Talal", "deputy governor")],
     "two second surnames": [story(f"Luis Lacasta {each}".strip(), "President") for each in ("Pou", "Herrera", "")],
+    "a vowel in a Chinese name": [story(name, "vice minister") for name in ("Liu Zhenmin", "Liu Zhanmin")],
+    "two Chinese syllables": [story(name, "vice minister") for name in ("Yang Li", "Li Yang")],
     "a feminine ending": [story("Sasha Ivanchev", "skater"), story("Sasha Ivancheva", "skater")],
     "transliteration alone": [story("Sergey Dobrynin"), story("Sergei Dobrynin")],
     "name order alone": [story("Ryan Paulet"), story("Paulet Ryan")],
@@ -172,15 +177,28 @@ def test_the_order_of_the_articles_decides_nothing(tmp_path, speakers_of):
 def test_no_two_members_of_congress_are_merged(marked, data):
     with gzip.open(data / "names" / "congress.jsonl.gz", "rt", encoding="utf-8") as file:
         members = [json.loads(line) for line in file]
-    owners, stories = [], []
+    bearers = defaultdict(list)
     for number, member in enumerate(members):
-        name, role = member["name"], {"sen": "Sen.", "rep": "Rep."}[member["terms"][-1]["type"]]
+        name, role = member["name"], member["terms"][-1]["type"]
         forms = {f"{name[given]} {name['last']}" for given in ("first", "nickname") if given in name}
-        for form in sorted(forms | {name.get("official_full", min(forms))}):
-            owners.append((number, form))
-            stories.append(story(form, role))
-    marked.night(*stories)
+        for form in forms | {name.get("official_full", min(forms))}:
+            bearers[form].append((number, role))
+    unique = {form: some[0] for form, some in sorted(bearers.items()) if len(some) == 1}
+    marked.night(*(story(form, role) for form, (_, role) in unique.items()))
     ids = marked.ask("SELECT speaker_id FROM current_quotes ORDER BY split_part(url, '/', -1)::INT")
-    pairs = {(speaker, number) for speaker, (number, _) in zip(ids, owners, strict=True)}
+    pairs = {(speaker, number) for speaker, (number, _) in zip(ids, unique.values(), strict=True)}
     assert len(pairs) == len(set(ids))
-    assert len(set(ids)) < 1.1 * len(members) < 0.8 * len(stories)
+    assert len(set(ids)) < 1.05 * len(members) < 0.8 * len(unique)
+
+
+def test_any_name_at_all_gets_one_row_and_one_speaker(marked):
+    chance = random.Random(0)
+    words = re.findall(
+        r"\S+", "Jr. II al- Al bin van A. Ann Anne Lee 's & % _ ( \" U.S. State Ministry of Kenya 部 中國 🌊"
+    )
+    names = [" ".join(chance.choices(words, k=chance.randint(1, 4))) for _ in range(400)]
+    marked.night(*(story(name, chance.choice(["org", "Sen.", "", "("])) for name in names))
+    sql = (
+        "SELECT count(*), count(speaker_key) = count(speaker_id), count(DISTINCT speaker_id) = count(DISTINCT speaker)"
+    )
+    assert marked.ask(f"{sql} FROM current_quotes") == [(len(names), True, True)]

@@ -6,6 +6,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from quotemill.pipeline.analytics.aliases import SUMMARY, Change, change_aliases, read_aliases
+
 NIGHTS = [
     [{"text": f"{name} said the {place} is open."} for place in ("port", "road")] for name in ("Ann Reed", "Bo Lind")
 ]
@@ -110,3 +112,14 @@ def test_the_command_exits_with_1_until_it_is_repaired(mill, whole, quotemill):
     assert f"{path.name} is cut short" in quotemill("verify", mill.path, status=1).stdout
     assert "All 4 files are sound" in quotemill("verify", mill.path, "--repair").stdout
     assert contents(mill) == whole
+
+
+@pytest.mark.parametrize("name", ["aliases/00000001.parquet", SUMMARY])
+def test_aliases_outlive_the_loss_of_one_of_their_files_and_a_takedown(mill, whole, name):
+    store = mill.dataset.store
+    change_aliases(store, [Change("speaker", "Bo Lind", "Ann Reed")])
+    cut(mill.path / name)
+    assert list(mill.faults()) == [name]
+    mill.repair()
+    mill.remove("text LIKE '%road%'")
+    assert (mill.faults(), read_aliases(store)["name"].to_pylist()) == ({}, ["Ann Reed"] * 2)

@@ -2,11 +2,13 @@ import csv
 import json
 import re
 import shutil
+from collections import Counter
 from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
 
+from quotemill.jobs.cli import main
 from quotemill.pipeline.analytics.aliases import Change, change_aliases
 from quotemill.pipeline.analytics.database import connect
 from quotemill.transforms.stores import open_store
@@ -60,8 +62,17 @@ def test_aliases_apply_chain_and_come_off(dataset, tmp_path, quotemill):
 def test_the_documented_queries_give_rows(dataset):
     (block,) = re.findall(r"```sql\n(.*?)```", (Path(__file__).parents[2] / "docs/analysis.md").read_text(), re.S)
     queries = block.split("\n\n")
-    assert len(queries) == 10
-    assert [query for query in queries if not ask(dataset, query)] == []
+    assert len(queries) == 12
+    with connect(open_store(str(dataset))) as connection:
+        assert [query for query in queries if not connection.sql(query).fetchall()] == []
+
+
+def test_the_documented_export_counts_as_the_speakers_view_does(dataset, tmp_path):
+    page = (Path(__file__).parents[2] / "docs/analysis.md").read_text()
+    (sql,) = set(re.findall(r'"(FROM current_quotes.*?)"', page))
+    assert main(["query", str(dataset), sql, "--output", str(tmp_path / "quotes.parquet")]) == 0
+    counted = Counter(pq.read_table(tmp_path / "quotes.parquet")["speaker"].drop_null().to_pylist())
+    assert counted == dict(ask(dataset, "SELECT speaker, quotations FROM speakers"))
 
 
 def test_exports_hold_the_rows_and_no_formula(dataset, tmp_path, quotemill):

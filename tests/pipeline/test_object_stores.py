@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 import pytest
@@ -14,6 +15,7 @@ import pytest
 from quotemill.model.checkpoint import find_checkpoint
 from quotemill.model.engines import EngineOptions
 from quotemill.model.errors import QuotemillError
+from quotemill.pipeline.analytics.aliases import Change, change_aliases, read_aliases
 from quotemill.pipeline.dataset import Dataset
 from quotemill.pipeline.dataset.stance_models import use_stance_model
 from quotemill.transforms.archives.files import read_file
@@ -97,6 +99,15 @@ def test_a_worker_loads_the_stance_model_from_the_store(bucket, stance_model):
     judge = Models(EngineOptions()).judge(dataset.store.url(f"stance-models/{stance_model.id}"), stance_model.id)
     (verdict,) = judge.judge(toy_examples()[0].target, [toy_examples()[0].passage])
     assert (verdict.stance, dataset.log.stance_models) == ("for", {"en": stance_model.id})
+
+
+def test_aliases_changed_at_once_are_all_kept(bucket):
+    if not bucket.location.startswith("s3"):
+        pytest.skip("the GCS emulator ignores conditions")
+    store, names = open_store(bucket.url("aliased")), [f"Ann {letter * 2}" for letter in "abcd"]
+    with ThreadPoolExecutor(len(names)) as threads:
+        list(threads.map(lambda name: change_aliases(store, [Change("speaker", name, "Ann Lee")]), names))
+    assert sorted(read_aliases(store)["alias"].to_pylist()) == ["Ann Lee", *names]
 
 
 def test_patterns_match_keys_as_they_would_paths(bucket):

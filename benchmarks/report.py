@@ -86,10 +86,16 @@ def _time_page(file: Path, actions: dict[str, Any]) -> None:
 
 
 def _milliseconds(page: Page, action: str | dict[str, str]) -> float:
-    """From the opening view, with no text or search remembered, until the result is painted."""
+    """From the opening view, with no text or search remembered, until the result is painted.
+
+    An action is changes to the address, or the name of a filter to open.
+    """
     page.evaluate("unpackedBlocks.clear(), lastSearch = {query: ''}")
     milliseconds = float(page.evaluate(_UNTIL_PAINTED, action))
-    page.keyboard.press("Escape") if isinstance(action, str) else page.evaluate(_UNTIL_PAINTED, dict.fromkeys(action))
+    if isinstance(action, str):
+        page.keyboard.press("Escape")
+    else:
+        page.evaluate(_UNTIL_PAINTED, dict.fromkeys(action))
     return milliseconds
 
 

@@ -1,6 +1,7 @@
 """A whole stance model's folder, and how to find or make one."""
 
 import logging
+import multiprocessing
 import os
 import tempfile
 from pathlib import Path
@@ -19,6 +20,8 @@ FORMAT = 1
 STANCE_VERSION = 1
 """Goes up whenever a change to the code gives other verdicts from the same model."""
 BUNDLED = Path(__file__).parent / "adapters"
+_IDLE_SECONDS = 30
+"""After which the process that builds a model ends by itself, should its parent have been killed."""
 
 
 class StanceModel(ModelFolder):
@@ -71,15 +74,26 @@ def find_stance_model(reference: str | Path) -> StanceModel:
 
 
 def _build(adapter: Adapter, whole: Path) -> None:
-    from quotemill.model.stance.building import build
+    """In a process of its own: one in which torch has run cannot fork workers that use it, for they would hang."""
+    from joblib.externals.loky import ProcessPoolExecutor
 
     log.info("Making the stance model for %r from %s; this is done once", adapter.language, adapter.base.model)
     whole.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=whole.parent, prefix=".partial-") as scratch:
         made = Path(scratch, "model")
-        build(adapter, made)
+        if multiprocessing.current_process().daemon:  # Such as a Dask worker, which can have no children at all.
+            _build_here(adapter, made)
+        else:
+            with ProcessPoolExecutor(1, timeout=_IDLE_SECONDS) as child:
+                child.submit(_build_here, adapter, made).result()
         try:
             made.rename(whole)
         except OSError:
             if not whole.is_dir():  # Otherwise another process finished first.
                 raise
+
+
+def _build_here(adapter: Adapter, folder: Path) -> None:
+    from quotemill.model.stance.building import build
+
+    build(adapter, folder)

@@ -96,13 +96,20 @@ SELECT a AS name_id, b AS person FROM reached WHERE b NOT IN (SELECT a FROM pare
 
 -- Each mention of a lone name is weighed by itself, since its article's pronouns, role and date may rule bearers out.
 CREATE TABLE person_lone_joins AS
-WITH weighed AS (
+WITH lone AS (
+    -- With no gender of its own, it has the one that the name has in three stories, and in nine of ten that show one.
+    SELECT * REPLACE (coalesce(gender, CASE WHEN women >= greatest(3, 9 * men) THEN 'female'
+                                            WHEN men >= greatest(3, 9 * women) THEN 'male' END) AS gender)
+    FROM (SELECT *, role_stems(role) AS stems, sum(if(gender = 'female', stories, 0)) OVER (PARTITION BY name_id) AS women,
+                 sum(if(gender = 'male', stories, 0)) OVER (PARTITION BY name_id) AS men
+          FROM person_mentions WHERE name_id IN (SELECT lone_id FROM person_bearers))
+),
+weighed AS (
     SELECT m.mention, coalesce(j.person, b.name_id) AS person, b.*, m.gender <> n.gender AS gender_differs,
            list_has_any(m.stems, e.usual_stems) AS role_agrees, list_contains(e.places, m.place) AS place_agrees,
            len(m.stems) > 0 AND NOT list_has_any(m.stems, e.stems) AS role_differs,
            years_between(m.first_seen, m.last_seen, n.first_seen, n.last_seen) AS years
-    FROM (SELECT *, role_stems(role) AS stems FROM person_mentions WHERE name_id IN (SELECT lone_id FROM person_bearers)) m
-    JOIN person_bearers b ON m.name_id = b.lone_id JOIN person_names n ON b.name_id = n.name_id
+    FROM lone m JOIN person_bearers b ON m.name_id = b.lone_id JOIN person_names n ON b.name_id = n.name_id
     LEFT JOIN person_evidence e ON b.name_id = e.name_id LEFT JOIN person_joins j ON b.name_id = j.name_id
 ),
 bearers AS (

@@ -86,8 +86,9 @@ compared AS (
                    WHEN NOT middles_agree THEN NULL
                    WHEN NOT has_in_order(b.spelled, a.words) THEN NULL
                    -- Page furniture leaves "Greg Lee Gregory" and "Ann Lee Ann Lee".
-                   WHEN b.spelled = a.spelled || ' ' || a.spelled OR (b.spelled = a.spelled || ' ' || b.family
-                        AND a.given || ' ' || b.family IN (SELECT one || ' ' || other FROM nickname_pairs)) THEN 'said twice'
+                   WHEN b.spelled LIKE a.spelled || ' ' || a.given || '% ' || a.family || '%' THEN 'said twice'
+                   WHEN b.spelled = a.spelled || ' ' || b.family
+                        AND a.given || ' ' || b.family IN (SELECT one || ' ' || other FROM nickname_pairs) THEN 'said twice'
                    WHEN a.family <> b.family THEN 'second surname'
                    WHEN a.size = b.size OR list_bool_and(list_transform(
                        b.words[2:-2], lambda word: len(word) = 1 OR is_particle(word))) THEN 'middle initial'

@@ -19,7 +19,7 @@ mostly AS (
     WHERE speaker IN (SELECT speaker FROM grouped WHERE is_body INTERSECT SELECT speaker FROM grouped WHERE NOT is_body)
     GROUP BY speaker, is_body
     QUALIFY 1 = row_number() OVER (PARTITION BY speaker ORDER BY sum(stories) DESC, is_body)
-            AND (contains(speaker, ' ') OR sum(stories) >= 0.8 * sum(sum(stories)) OVER (PARTITION BY speaker))
+            AND (contains(speaker, ' ') OR (NOT is_body AND sum(stories) >= 0.8 * sum(sum(stories)) OVER (PARTITION BY speaker)))
 )
 SELECT g.* REPLACE (coalesce(m.is_body, g.is_body) AS is_body, coalesce(m.speaker_key, g.speaker_key) AS speaker_key,
                     coalesce(m.body_key, g.body_key) AS body_key)

@@ -63,6 +63,11 @@ ONE = {
         body("World Tide Organization"),
         body("WTDO"),
     ],
+    "a name cut short, with the same acronym": [
+        body("Fund for Reef Care", "In Fiji, the Fund for Reef Care (FRC) met."),
+        body("Fund for Reef Care and Repair", "In Fiji, the Fund for Reef Care and Repair (FRC) met."),
+        body("FRC", "In Fiji,"),
+    ],
     "a company": [body("Northwick Airways Ltd"), body("Northwick Airways")],
     "a country": [body("UK"), body("Britain"), body("United Kingdom")],
     "a Chinese abbreviation": [body("中央港務委員會", "中央港務委員會開會。港委會休會。"), body("港委会")],
@@ -146,15 +151,19 @@ def test_a_speaker_goes_by_the_commonest_whole_name_and_a_namesake_shows_its_pla
 
 def test_each_mention_of_a_shared_surname_goes_by_its_own_article(marked):
     marked.night(
+        *[story("Milt Romsey", source="he"), story("Romsey", source="he"), story("Ada Romsey", source="she")] * 3,
+        story("Romsey"),
         *[story("Hilda Clinch", "senator", source="she"), story("Boris Clinch", "judge", source="he")] * 3,
         story("Clinch", source="she"),
         story("Clinch", "Judge"),
         story("Clinch"),
     )
     assert marked.ask("SELECT speaker, quotations, gender FROM speakers ORDER BY speaker") == [
+        ("Ada Romsey", 3, "female"),
         ("Boris Clinch", 4, "male"),
         ("Clinch", 1, None),
         ("Hilda Clinch", 4, "female"),
+        ("Milt Romsey", 7, "male"),
     ]
 
 

@@ -46,7 +46,7 @@ class Body:
 
     @cached_property
     def key(self) -> str:
-        """For a common name: its words in order, a slash, and its place if the name itself gives one."""
+        """For a common name: its words, sorted, a slash, and its place if the name itself gives one."""
         if self._is_common:
             words = self._bare_words[1:] if self._is_regional else self._bare_words
             place = self._named_place.place.name if self._named_place else ""
@@ -85,11 +85,12 @@ class Body:
     @cached_property
     def _own_words(self) -> list[str]:
         """An agency is the same one with "U.S." or "Kenya's" before it; a newspaper or an airline is not."""
-        words, named = _split(self.name if self._named_place else _NEWS.sub(r"\1\2", self.name)), self._named_place
-        opening = self.name.removesuffix(self._bare_name)
-        if named and _OF_A_COUNTRY.fullmatch(opening) and not _words().kinds.isdisjoint(words):
-            words = self._bare_words
-        while len(words) > 1 and words[-1] in _words().endings and not named:
+        if self._named_place:
+            is_agency = not _words().kinds.isdisjoint(self._bare_words)
+            opening = self.name.removesuffix(self._bare_name)
+            return self._bare_words if is_agency and _OF_A_COUNTRY.fullmatch(opening) else _split(self.name)
+        words = _split(_NEWS.sub(r"\1\2", self.name))
+        while len(words) > 1 and words[-1] in _words().endings:
             words = words[:-1]
         return words
 

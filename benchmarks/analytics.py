@@ -1,8 +1,10 @@
 """Time each view, and `report`, on a million quotations: `python -m benchmarks.analytics DIR [LARGE]`.
 
 The dataset DIR is copied as often as that takes, into a year of nights. LARGE keeps the copy for the next time.
+Each query runs first with nothing cached, as after a night, and then again.
 """
 
+import os
 import sys
 import tempfile
 from pathlib import Path
@@ -12,7 +14,6 @@ from benchmarks.interfaces import show
 from benchmarks.measure import run_command
 
 QUERIES = {
-    "nothing": "SELECT 1",
     "quotes": "SELECT speaker_key, count(*) AS n FROM quotes GROUP BY ALL ORDER BY n DESC LIMIT 20",
     "current_articles": "SELECT outlet, count(*) AS n FROM current_articles GROUP BY ALL ORDER BY n DESC LIMIT 20",
     "current_quotes": "SELECT speaker, verbatim, url FROM current_quotes WHERE content LIKE '% tax%' "
@@ -29,7 +30,9 @@ def main(dataset: str, large: str | None = None) -> None:
         if not copy.exists():
             enlarge(Path(dataset), copy)
         for label, sql in QUERIES.items():
-            show(f"query, {label}", min((run_command("query", copy, sql) for _ in range(3)), key=lambda c: c.seconds))
+            os.environ["XDG_CACHE_HOME"] = str(Path(scratch, label))
+            for turn in ("first", "again"):
+                show(f"query, {label}, {turn}", run_command("query", copy, sql))
         show("report", run_command("report", copy, "--output", page := Path(scratch, "report.html")))
         print(f"the page has {page.stat().st_size / 1e6:.1f} MB")
 

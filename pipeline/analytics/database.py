@@ -11,7 +11,7 @@ from quotemill.model.annotators.identity.nicknames import nickname_table
 from quotemill.model.errors import QuotemillError
 from quotemill.pipeline.analytics.aliases import read_aliases
 from quotemill.pipeline.analytics.corrections import read_corrections
-from quotemill.pipeline.analytics.definitions import Definition, definitions_for
+from quotemill.pipeline.analytics.definitions import definitions_for
 from quotemill.pipeline.analytics.table_cache import LEAST_BYTES, TableCache
 from quotemill.pipeline.analytics.word_counts import word_counts
 from quotemill.pipeline.dataset.layout import ALIASES, CORRECTIONS, PARTED
@@ -39,23 +39,19 @@ def connect(store: Store, sql: str | None = None) -> Iterator[duckdb.DuckDBPyCon
             connection.create_function("count_words", word_counts, ["VARCHAR"], "BIGINT", type=PythonUDFType.ARROW)
             files = {name: entry for folder in _FOLDERS for name, entry in store.entries(folder).items()}
             _add_files(connection, store, files)
-            _define(connection, store, files, definitions_for(sql))
+            _define(connection, store, files, sql)
             yield connection
     except duckdb.Error as error:
         raise QuotemillError(str(error)) from None
 
 
-def _define(
-    connection: duckdb.DuckDBPyConnection, store: Store, files: dict[str, Entry], definitions: list[Definition]
-) -> None:
+def _define(connection: duckdb.DuckDBPyConnection, store: Store, files: dict[str, Entry], sql: str | None) -> None:
     is_large = sum(entry.size for entry in files.values()) >= LEAST_BYTES
-    has_tables = any(each.kind == "TABLE" for each in definitions)
-    cache = TableCache(connection, store, files) if is_large and has_tables else None
-    for each in definitions:
-        if cache and each.kind == "TABLE":
-            cache.create(each)
-        else:
-            connection.execute(each.sql)
+    cache = TableCache(connection, store, files)
+    for each in definitions_for(sql, lambda table: is_large and cache.restore(table)):
+        connection.execute(each.sql)
+        if is_large and each.kind == "TABLE":
+            cache.save(each.name)
 
 
 def _add_files(connection: duckdb.DuckDBPyConnection, store: Store, files: dict[str, Entry]) -> None:

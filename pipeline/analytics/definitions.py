@@ -4,6 +4,7 @@ What is costly to work out, and small, is a table there and not a view. It is ma
 """
 
 import re
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -46,22 +47,26 @@ def all_definitions() -> tuple[Definition, ...]:
     return tuple(Definition(*found) for found in _STATEMENT.findall(_COMMENT.sub("", text)))
 
 
-def definitions_for(sql: str | None) -> list[Definition]:
-    """Where there is no telling what will be asked, all; and the tables that few views need are then views too."""
+def definitions_for(sql: str | None, restore: Callable[[str], bool]) -> list[Definition]:
+    """Those still to be run. A table that `restore` brings back needs nothing that it was made from.
+
+    Where there is no telling what will be asked, all; and the tables that few views need are then views too.
+    """
     if sql is not None and not _CATALOGUE.search(sql):
-        return _named_in(sql)
-    common = _named_in(f"current_quotes {sql or ''}")
+        return _named_in(sql, restore)
+    tables = {each.name for each in _named_in(f"current_quotes {sql or ''}", lambda table: False)}
     return [
-        each._replace(kind="VIEW") if each.kind == "TABLE" and each not in common else each
+        each if each.name in tables or each.kind != "TABLE" else each._replace(kind="VIEW")
         for each in all_definitions()
+        if not (each.kind == "TABLE" and each.name in tables and restore(each.name))
     ]
 
 
-def _named_in(sql: str) -> list[Definition]:
+def _named_in(sql: str, restore: Callable[[str], bool]) -> list[Definition]:
     """With those that they name in turn."""
     names, needed = _words(sql), []
     for each in reversed(all_definitions()):
-        if each.name in names:
+        if each.name in names and not (each.kind == "TABLE" and restore(each.name)):
             names |= _words(each.body)
             needed.append(each)
     return needed[::-1]

@@ -47,7 +47,14 @@ SELECT arg_min(appearance, (NOT is_direct, published_at, appearance)) FILTER (wh
        count(DISTINCT version) AS versions, count(DISTINCT story) AS stories, count(DISTINCT outlet) AS outlets
 FROM said LEFT JOIN cuts USING (version) GROUP BY coalesce(whole, version);
 
+-- Few statements appeared before the printing that is shown, so this spares the view a second pass over the quotations.
+CREATE TABLE earlier_appearances AS
+SELECT shown, quote_id, article_id, url, published_at
+FROM quotes JOIN (FROM statements WHERE earliest <> shown) ON hash(quote_id) = earliest;
+
 CREATE VIEW distinct_quotes AS
-SELECT q.speaker_id, q.speaker, q.content_key, q.negated, q.verbatim AS content, e.published_at AS first_seen,
-       stories, outlets, q.kind, versions, e.quote_id, e.article_id, e.url
-FROM current_quotes q JOIN (quotes e JOIN statements ON hash(e.quote_id) = earliest) ON hash(q.quote_id) = shown;
+SELECT speaker_id, speaker, content_key, negated, verbatim AS content,
+       if(earliest = shown, q.published_at, e.published_at) AS first_seen, stories, outlets, kind, versions,
+       if(earliest = shown, q.quote_id, e.quote_id) AS quote_id,
+       if(earliest = shown, q.article_id, e.article_id) AS article_id, if(earliest = shown, q.url, e.url) AS url
+FROM current_quotes q JOIN statements ON hash(q.quote_id) = shown LEFT JOIN earlier_appearances e USING (shown);

@@ -8,12 +8,14 @@ import os
 import shutil
 import tempfile
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 
 import duckdb
 
-from quotemill.pipeline.analytics.definitions import Definition, all_definitions
+from quotemill.pipeline.analytics.definitions import all_definitions
 from quotemill.transforms.stores import Entry, Store
 
 LEAST_BYTES = 30_000_000
@@ -22,35 +24,50 @@ _UNUSED_SECONDS = 30 * 24 * 3600
 
 
 class TableCache:
+    """One that is missing, damaged or cannot be written only costs time."""
+
     def __init__(self, connection: duckdb.DuckDBPyConnection, store: Store, files: dict[str, Entry]) -> None:
         """`files` is everything that the tables are made from. Only an embargo's end changes them otherwise."""
-        self._connection, self._folder = connection, _folder_of(store)
-        embargoed = connection.sql("SELECT count(*) FROM stored_articles WHERE embargoed_until > now()").fetchall()
-        self._state = _hash((duckdb.__version__, all_definitions(), files, embargoed))
+        self._connection, self._files, self._folder = connection, files, _folder_of(store)
+        connection.execute("SET force_compression = 'uncompressed'")
 
-    def create(self, table: Definition) -> None:
-        """A cache that is missing, damaged or cannot be written only costs time."""
-        path = self._folder / f"{table.name}.{self._state}.parquet"
+    def restore(self, table: str) -> bool:
         try:
-            self._connection.execute(f"{table.sql} WITH NO DATA")
-            self._connection.execute(f"INSERT INTO {table.name} FROM read_parquet(?)", [str(path)])
+            with self._attached(self._path(table), "READ_ONLY"):
+                self._connection.execute(f"CREATE TABLE {table} AS FROM cached.{table}")
         except duckdb.Error:
-            self._connection.execute(f"DROP TABLE IF EXISTS {table.name}; {table.sql}")
-            with suppress(OSError, duckdb.Error):
-                self._save(table, path)
+            return False
+        return True
 
-    def _save(self, table: Definition, path: Path) -> None:
-        self._folder.mkdir(0o700, parents=True, exist_ok=True)
-        for outdated in self._folder.glob(f"{table.name}.*"):
-            outdated.unlink()
-        with tempfile.TemporaryDirectory(dir=self._folder) as scratch:
-            self._connection.execute(
-                f"COPY {table.name} TO ? (FORMAT parquet)", [draft := os.path.join(scratch, "draft")]
-            )
-            os.replace(draft, path)
-        for folder in self._folder.parent.iterdir():
-            if time.time() - folder.stat().st_mtime > _UNUSED_SECONDS:
-                shutil.rmtree(folder)
+    def save(self, table: str) -> None:
+        with suppress(OSError, duckdb.Error):
+            self._folder.mkdir(0o700, parents=True, exist_ok=True)
+            for outdated in self._folder.glob(f"{table}.*"):
+                outdated.unlink()
+            with tempfile.TemporaryDirectory(dir=self._folder) as scratch:
+                with self._attached(draft := Path(scratch, "draft"), "READ_WRITE"):
+                    self._connection.execute(f"CREATE TABLE cached.{table} AS FROM {table}")
+                draft.replace(self._path(table))
+            for folder in self._folder.parent.iterdir():
+                if time.time() - folder.stat().st_mtime > _UNUSED_SECONDS:
+                    shutil.rmtree(folder)
+
+    @cached_property
+    def _state(self) -> str:
+        embargoed = self._connection.sql("SELECT count(*) FROM stored_articles WHERE embargoed_until > now()")
+        return _hash((duckdb.__version__, all_definitions(), self._files, embargoed.fetchall()))
+
+    def _path(self, table: str) -> Path:
+        return self._folder / f"{table}.{self._state}.duckdb"
+
+    @contextmanager
+    def _attached(self, path: Path, mode: str) -> Iterator[None]:
+        """DuckDB's own format keeps every type, and has checksums."""
+        self._connection.execute("ATTACH '{}' AS cached ({})".format(str(path).replace("'", "''"), mode))
+        try:
+            yield
+        finally:
+            self._connection.execute("DETACH cached")
 
 
 def forget_tables(store: Store) -> None:

@@ -18,11 +18,14 @@ FROM corrected_quotes p JOIN (
     FROM corrected_quotes WHERE parent_quote_id IS NOT NULL GROUP BY ALL
 ) USING (quote_id);
 
--- `content` has one space between its pieces, so their lengths say where each starts.
-CREATE MACRO with_joins_shown(content, spans) AS CASE WHEN len(spans) < 2 THEN content ELSE array_to_string(
-    list_transform(spans, lambda span, n: substring(
-        content, (n + coalesce(list_sum(list_transform(spans[:n - 1], lambda s: s."end" - s.start)), 0))::BIGINT,
-        span."end" - span.start)), ' … ') END;
+-- `content` has one space between its pieces, so their lengths say where each starts. Two are usual, and need no lists.
+CREATE MACRO length_of(span) AS span."end" - span.start;
+CREATE MACRO with_joins_shown(content, spans) AS CASE
+    WHEN len(spans) < 2 THEN content
+    WHEN len(spans) = 2 THEN left(content, length_of(spans[1])) || ' … ' || right(content, length_of(spans[2]))
+    ELSE array_to_string(list_transform(spans, lambda span, n: substring(
+        content, (n + coalesce(list_sum(list_transform(spans[:n - 1], lambda s: length_of(s))), 0))::BIGINT, length_of(span)
+    )), ' … ') END;
 
 CREATE VIEW current_quotes AS
 SELECT q.* REPLACE (i.name AS speaker, coalesce(o.name, without_www(q.outlet)) AS outlet), i.speaker_id, r.relayed_by,

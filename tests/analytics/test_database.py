@@ -29,14 +29,14 @@ def test_only_the_views_that_are_named_are_prepared_but_all_are_listed(marked):
     views = [each.name for each in all_definitions() if each.kind != "MACRO"]
     assert set(views) <= set(marked.ask("SHOW TABLES"))
     assert marked.ask('SELECT quotations FROM /* a */ main."SPEAKERS"') == [1]
-    assert definitions_for("FROM quotes") == []
+    assert definitions_for("FROM quotes", lambda table: False) == []
 
 
 @pytest.fixture
 def cached(tmp_path, monkeypatch):
     monkeypatch.setattr(database, "LEAST_BYTES", 0)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    return lambda: {path: path.stat().st_mtime_ns for path in (tmp_path / "cache").rglob("*.parquet")}
+    return lambda: {path: path.stat().st_mtime_ns for path in (tmp_path / "cache").rglob("*.duckdb")}
 
 
 def test_cached_tables_are_used_until_the_dataset_changes_and_damage_only_costs_time(marked, cached):
@@ -47,7 +47,7 @@ def test_cached_tables_are_used_until_the_dataset_changes_and_damage_only_costs_
     assert files
     assert (marked.ask(SUMMARY), cached(), marked.dataset.store.entries("")) == ([("Ann Lee", 1, 1, 7)], files, before)
     for path in files:
-        path.write_bytes(path.read_bytes()[:-9])
+        path.write_bytes(path.read_bytes()[:13_000])
     assert marked.ask(SUMMARY) == [("Ann Lee", 1, 1, 7)]
     marked.night(SAID)
     assert (marked.ask(SUMMARY), len(cached())) == ([("Ann Lee", 2, 1, 14)], len(files))

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from quotemill.jobs.common.console import ProgressDisplay
 from quotemill.jobs.common.options import CHECKPOINT_HELP, add_device, add_sheet_encoding, add_texts, labelled_texts
+from quotemill.jobs.common.stance_corpus import train_on_articles
 from quotemill.jobs.common.stance_labels import are_stance_labels, train_stances
 from quotemill.model.errors import UsageError
 
@@ -25,6 +26,9 @@ DATA_HELP = "brat folders or JSON Lines files; of a corpus with train and dev pa
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", nargs="*", type=Path, metavar="DATA", help=f"{DATA_HELP}; or samples from `stance`")
+    parser.add_argument(
+        "--stances", type=Path, metavar="DATA", help="articles with labelled stances: train a stance adapter on them"
+    )
     add_sheet_encoding(parser)
     add_training_arguments(parser, "small, or tune with --start-from")
 
@@ -52,6 +56,8 @@ def add_training_arguments(parser: argparse.ArgumentParser, default_recipe: str)
 def run(args: argparse.Namespace) -> int:
     if are_stance_labels(args.data):
         return train_stances(args)
+    if args.stances:
+        return train_on_articles(args)
     if not args.data and not (args.speakers and args.start_from):
         raise UsageError("give labelled quotations, or --speakers with --start-from")
     return follow(read_plan(args, "tune" if args.start_from else "small"), args)

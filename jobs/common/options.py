@@ -1,11 +1,15 @@
 """Arguments that several commands share."""
 
 import argparse
+from typing import TYPE_CHECKING
 
 from quotemill.model.engines import ENGINES, EngineOptions
 from quotemill.model.errors import UsageError
 from quotemill.transforms.archives.languages import detect_language, language_code
 from quotemill.transforms.archives.options import FIELD_NAMES, ReadOptions
+
+if TYPE_CHECKING:
+    from quotemill.transforms.archives.article import Article
 
 CHECKPOINT_HELP = "a bundled name, a folder, an s3:// or gs:// URL, or a Hugging Face id"
 STANCE_MODEL_HELP = "a bundled language, an adapter's or a whole model's folder, or a whole model's URL"
@@ -97,6 +101,11 @@ def add_texts(parser: argparse.ArgumentParser) -> None:
 
 
 def labelled_texts(args: argparse.Namespace) -> dict[str, str]:
+    return {name: article.text for name, article in labelled_articles(args).items()}
+
+
+def labelled_articles(args: argparse.Namespace) -> dict[str, "Article"]:
+    """Those of `--texts`, by the input's own id."""
     if not args.texts:
         return {}
     from quotemill.transforms.archives.article import Article
@@ -104,7 +113,7 @@ def labelled_texts(args: argparse.Namespace) -> dict[str, str]:
     from quotemill.transforms.archives.inputs import find_inputs
 
     rows = (row for file in find_inputs(args.texts).files for row in read_file(file.path, ReadOptions()))
-    return {row.external_id: row.text for row in rows if isinstance(row, Article) and row.external_id}
+    return {row.external_id: row for row in rows if isinstance(row, Article) and row.external_id}
 
 
 def add_checkpoint_by_language(parser: argparse.ArgumentParser) -> None:

@@ -17,15 +17,22 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
+_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
 
 
 def are_stance_labels(paths: list[Path]) -> bool:
     """Those are spreadsheets, and other labels never are."""
-    sheets = [path for path in paths if path.suffix.lower() in _SUFFIXES and not path.is_dir()]
+    sheets = [path for path in paths if _is_spreadsheet(path)]
     if 0 < len(sheets) < len(paths):
         raise UsageError(f"{sheets[0]} is a spreadsheet of stances, which cannot go with other kinds of labels")
     return bool(sheets)
+
+
+def _is_spreadsheet(path: Path) -> bool:
+    if path.suffix.lower() == ".txt" and path.is_file():  # Excel's "Unicode text", or the paper's token lines.
+        with path.open("rb") as file:
+            return not file.read(1024).lstrip(b"\xef\xbb\xbf \r\n").startswith(b"{")
+    return path.suffix.lower() in _SUFFIXES and not path.is_dir()
 
 
 def evaluate_stances(args: argparse.Namespace) -> int:
@@ -66,7 +73,7 @@ def train_stances(args: argparse.Namespace) -> int:
     from quotemill.model.stance.models import bundled_adapters, find_adapter
     from quotemill.pipeline.samples.labels import read_labels
 
-    _refuse(args, "speakers", "recipe", "set", "texts")
+    _refuse(args, "speakers", "stances", "texts")
     labels = read_labels(args.data, args.encoding)
     start = args.start_from or Counter(label.language for label in labels).most_common(1)[0][0]
     if not (adapter := find_adapter(start)):
@@ -75,10 +82,12 @@ def train_stances(args: argparse.Namespace) -> int:
     examples = _examples_in(adapter.language, labels)
     dev = _examples_in(adapter.language, read_labels(args.dev, args.encoding)) if args.dev else []
 
+    from quotemill.model.training.recipe import read_recipe
     from quotemill.model.training.stance.train import train_stance
 
+    config = read_recipe(args.recipe or "tune", args.set).stance
     with ProgressDisplay() as progress:
-        train_stance(examples, args.output, start=start, dev=dev, device=args.device, progress=progress)
+        train_stance(examples, args.output, start=start, dev=dev, config=config, device=args.device, progress=progress)
     print(inert(f"Wrote {args.output}, from {len(examples):,} rows."))
     print(inert(f"Score it on other rows than these: evaluate FILE --stance-model {args.output}"))
     print(inert(f"Move a dataset to it: stance DIR --stance-model {args.output}"))

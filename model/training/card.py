@@ -19,7 +19,7 @@ def write_card(
     settings = "\n\n".join(
         "\n".join([f"[{name}]", *(f"{key} = {json.dumps(value)}" for key, value in table.items() if value is not None)])
         for name, table in asdict(recipe).items()
-        if used[name]
+        if used.get(name)
     )
     kinds = ("with labelled quotations", "labelled by a teacher model", "with labelled names or speakers")
     data = "; ".join(f"{count:,} articles {kind}" for count, kind in zip(articles, kinds, strict=True) if count)

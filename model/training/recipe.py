@@ -1,13 +1,14 @@
-"""A recipe: a small TOML file with `[model]`, `[training]` and `[speakers]` tables."""
+"""A recipe: a small TOML file with `[model]`, `[training]`, `[speakers]` and `[stance]` tables."""
 
 import re
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from quotemill.model.config import ModelConfig, settings_from
 from quotemill.model.errors import QuotemillError
 from quotemill.model.training.brat import read_text
+from quotemill.model.training.stance.config import StanceConfig
 
 RECIPES = Path(__file__).parent.parent / "recipes"
 _BARE_NAME = re.compile(r"=(?!true$|false$)([A-Za-z/.][\w/.-]*)$")
@@ -91,6 +92,7 @@ class Recipe:
     model: ModelConfig
     training: TrainingConfig
     speakers: SpeakersConfig = SpeakersConfig()
+    stance: StanceConfig = field(default_factory=StanceConfig)
 
 
 def read_recipe(name: str, changes: list[str] | None = None) -> Recipe:
@@ -99,7 +101,7 @@ def read_recipe(name: str, changes: list[str] | None = None) -> Recipe:
     path = bundled.get(name, Path(name))
     if not path.is_file():
         raise QuotemillError(f"{name} is neither a file nor a bundled recipe ({', '.join(bundled)})")
-    tables: dict[str, dict] = {"model": {}, "training": {}, "speakers": {}}
+    tables: dict[str, dict] = {"model": {}, "training": {}, "speakers": {}, "stance": {}}
     lines = [(change, _BARE_NAME.sub(r'="\1"', change)) for change in changes or []]
     for origin, source in [(name, read_text(path)), *lines]:
         try:
@@ -108,10 +110,11 @@ def read_recipe(name: str, changes: list[str] | None = None) -> Recipe:
             raise QuotemillError(f"{origin}: not valid TOML: {error}") from error
         for table, values in parsed.items():
             if table not in tables or not isinstance(values, dict):
-                raise QuotemillError(f"{origin}: {table} belongs under [model], [training] or [speakers]")
+                raise QuotemillError(f"{origin}: {table} belongs under [model], [training], [speakers] or [stance]")
             tables[table] |= values
     return Recipe(
         settings_from(ModelConfig, tables["model"], name),
         settings_from(TrainingConfig, tables["training"], name),
         settings_from(SpeakersConfig, tables["speakers"], name),
+        settings_from(StanceConfig, tables["stance"], name),
     )

@@ -17,6 +17,7 @@ from apache_beam.testing.util import assert_that, equal_to
 
 import quotemill as library
 from quotemill.jobs import cli
+from quotemill.jobs.common.stance_labels import are_stance_labels
 from quotemill.model.progress import silent
 from quotemill.model.stance.judge import Judge, Verdict
 from quotemill.model.stance.models import find_adapter
@@ -207,6 +208,23 @@ def test_the_same_file_adapts_the_model(sample, bundle, run, tmp_path):
     labels = saved(tmp_path / "a.csv", filled(sample, ["for", "against", "neutral"]))
     assert "from 3 rows" in run("train", labels, "--output", tmp_path / "mine", "--device", "cpu")
     assert find_adapter(tmp_path / "mine").id != find_adapter("en").id
+
+
+def test_labelled_articles_train_an_adapter_on_a_base(stance_model, run, tmp_path, write_jsonl):
+    news = write_jsonl(tmp_path / "news.jsonl", [{"id": "a", "text": "“The dam is a folly,” Ida Tarn said."}])
+    for split in ("train", "dev"):
+        labels = [{"id": "a", "targets": [{"target": "the dam", "against": [[0, 21]], "opposite": "no dam"}]}]
+        write_jsonl(tmp_path / "labels" / f"{split}.jsonl", labels)
+    given = ["--texts", news, "--start-from", stance_model.folder.with_name("base"), "--set", "stance.least=0.7"]
+    printed = run("train", "--stances", tmp_path / "labels", *given, "--output", tmp_path / "mine", "--device", "cpu")
+    assert "from 1 labels" in printed
+    assert "stance_f1 on dev" in printed
+    assert find_adapter(tmp_path / "mine").least == 0.7
+
+
+def test_the_papers_token_lines_are_no_spreadsheet(tmp_path, write_jsonl):
+    assert not are_stance_labels([write_jsonl(tmp_path / "test.txt", [{"tokens": ["No"], "labels": ["O"]}])])
+    assert are_stance_labels([saved(tmp_path / "a.txt", [["stance"], ["for"]], "\t", "utf-16")])
 
 
 @pytest.mark.parametrize(

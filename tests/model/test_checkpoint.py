@@ -9,6 +9,7 @@ from quotemill.model.checkpoint import BUNDLED, KNOWN, NAMES, RESOLVER, WEIGHTS,
 from quotemill.model.engines import EngineOptions
 from quotemill.model.engines.openvino_engine import OpenVinoEngine
 from quotemill.model.errors import QuotemillError
+from quotemill.model.stance.models import bundled_adapters
 from quotemill.model.tagger import Tagger
 
 
@@ -30,7 +31,8 @@ def test_an_unknown_checkpoint_lists_the_bundled_ones():
 
 
 def test_bundled_checkpoints_fit_the_size_limit():
-    assert sum(path.stat().st_size for path in BUNDLED.rglob("*") if path.is_file()) < 55e6
+    files = [path for folder in (BUNDLED, *bundled_adapters().values()) for path in folder.rglob("*") if path.is_file()]
+    assert sum(path.stat().st_size for path in files) < 75e6
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])

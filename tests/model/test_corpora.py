@@ -101,7 +101,7 @@ def test_a_bundled_recipe_can_be_read_and_changed(path):
         ("model.head=tail", "head is 'tail'"),
         ("model.heads=crf", "unknown setting 'heads'"),
         ("training.epochs=many", "wrong type"),
-        ("epochs=2", r"belongs under \[model\], \[training\] or"),
+        ("epochs=2", r"belongs under \[model\], \[training\], "),
         ("training.epochs", "not valid TOML"),
     ],
 )

@@ -8,7 +8,7 @@ class StanceConfig:
     language: str = "en"
     rank: int = 16
     layers: int = 8
-    """How many of the base's layers are adapted, from the top. An adapter to go on from decides all three."""
+    """How many top layers are adapted. An adapter to go on from decides these three, and `least`."""
     epochs: int = 2
     most_examples: int = 0
     """An epoch draws at most so many, half of them with a side where there are enough. 0 takes all."""

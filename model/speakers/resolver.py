@@ -14,6 +14,7 @@ import safetensors.numpy
 from quotemill.model.quotation import Speaker
 from quotemill.model.speakers.mentions import Mentions, find_mentions, written
 from quotemill.model.speakers.picks import Weights, averaging, pair_scores, span_vectors
+from quotemill.model.speakers.relatives import somebody_elses
 from quotemill.model.speakers.sources import UNNAMED, Choices, Scene, Sources
 from quotemill.model.speakers.spellings import Spellings, find_spellings, parties_of
 from quotemill.model.speakers.tags import PERSON, Tags, softmax
@@ -78,10 +79,12 @@ def spelling_scores(weights: Weights, vectors: Any, spellings: Spellings, array:
     return scores + array(np.float32(_IMPOSSIBLE) * (spellings.candidates < 0))
 
 
-def cast_of(mentions: Mentions, spellings: Spellings, scores: np.ndarray) -> Cast:
+def cast_of(words: Words, mentions: Mentions, spellings: Spellings, scores: np.ndarray) -> Cast:
     chances = softmax(np.pad(scores, ((0, 0), (0, 1))))
     candidates = np.pad(spellings.candidates, ((0, 0), (0, 1)), constant_values=-1)
     spelled = parties_of(spellings, candidates[np.arange(len(chances)), chances.argmax(1)])
+    apart = somebody_elses(words, mentions, spellings.of_mention, spelled)
+    spelled[apart], chances[apart] = spellings.of_mention[apart], np.eye(chances.shape[1])[-1]
     # Two candidates may be one party's, as "Ann Lee" and "Ann B. Lee" are.
     of_spelling = spelled[spellings.firsts]
     leads_to = np.where(candidates < 0, spellings.of_mention[:, None], of_spelling[candidates])
@@ -126,7 +129,7 @@ class Resolver:
         mentions = find_mentions(words, tags)
         scene, spellings = Scene(words, mentions, sources, tags.she), find_spellings(words, mentions)
         named = span_vectors(self.weights, "mention", tags.states, scene.mention_spans())
-        cast = cast_of(mentions, spellings, spelling_scores(self.weights, named, spellings, np.asarray))
+        cast = cast_of(words, mentions, spellings, spelling_scores(self.weights, named, spellings, np.asarray))
         cast = cast._replace(fullest=_attested(words, cast))
         choices, count = scene.choices(cast.party_of), len(sources.start)
         vectors = span_vectors(self.weights, "source", tags.states, scene.source_spans())

@@ -159,3 +159,17 @@ def test_any_text_gives_well_formed_speakers(tagger, text):
         if parent := quotation.parent:
             assert parent.roles in [each.roles for each in found if not each.parent]
             assert all(any(a <= start < end <= b for a, b in parent.content) for start, end in sum(quotation.roles, ()))
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        (f"President Orrin landed with first lady Mary Orrin.\n\nPresident Orrin {SAID}", "Orrin"),
+        (f"Mary Orrin opened her shop. Her father came too.\n\nMr. Orrin {SAID}", "Orrin"),
+        (f"Paul Orrin won. Mr. Orrin thanked his wife.\n\nMrs. Orrin {SAID}", "Orrin"),
+        (f"Mary Orrin won the vote.\n\nOrrin {SAID}", "Mary Orrin"),
+        (f"Ngozi Orrin won the vote.\n\nMs Orrin {SAID}", "Ngozi Orrin"),
+    ],
+)
+def test_nobody_gets_the_words_of_a_relative_who_has_no_full_name(tagger, text, name):
+    assert next(tagger.tag([text]))[-1].speaker.name == name

@@ -87,7 +87,7 @@ class Learner(nn.Module):
             for name, spans in (("mention", scene.mention_spans()), ("source", scene.source_spans()))
         )
         spelled = resolver.spelling_scores(weights, named, spellings, array)
-        cast = resolver.cast_of(mentions, spellings, spelled.detach().numpy())
+        cast = resolver.cast_of(example.words, mentions, spellings, spelled.detach().numpy())
         choices, count = scene.choices(cast.party_of), len(sources)
         *scores, real = resolver.source_scores(weights, sources, named, cast, choices, array)
 

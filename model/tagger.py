@@ -21,6 +21,7 @@ from quotemill.model.spans.decoding import DECODERS, posterior
 from quotemill.model.spans.labels import CONTENT, LABELS, spans_of
 from quotemill.model.spans.linking import Linker
 from quotemill.model.spans.schemes import SCHEMES
+from quotemill.model.spans.usage import by_usage
 from quotemill.model.speakers.attribution import attribute
 from quotemill.model.speakers.layout import outside_furniture, with_tweets
 from quotemill.model.speakers.nesting import find_passages
@@ -117,7 +118,7 @@ class Tagger:
         for article, quotation in self.candidates(reading.batch, reading.table)[0]:
             if quotation.confidence >= self.confidence.least:
                 quotations[article].append(quotation)
-        return quotations
+        return [list(by_usage(words.plain, found)) for words, found in zip(reading.batch, quotations, strict=True)]
 
     def _with_speakers(
         self, reading: Reading, found: list[list[Quotation]], resolver: Resolver

@@ -75,6 +75,7 @@ class Linker:
         links.cue[choices.child[of_cue]], links.cue_chance[choices.child[of_cue]] = picked[of_cue], chance[of_cue]
         links.source[choices.child[~of_cue]] = picked[~of_cue]
         links.source_chance[choices.child[~of_cue]] = chance[~of_cue]
+        _continue_speech(words, spans, links)
         return links
 
     def choices(self, words: JoinedWords, spans: np.ndarray) -> Choices:
@@ -92,12 +93,16 @@ class Linker:
         earlier, later = np.minimum(child[:, None], candidate), np.maximum(child[:, None], candidate)
         left, right = end[earlier] - 1, start[later]
         side = pick[:, None] * 2 + (RANKS >= 0)
+        breaks = words.paragraph[right] - words.paragraph[left]
+        passage, narrated = _passages(words), _narrated_before(words, spans)
         pair = [
             pick[:, None] * len(RANKS) + np.arange(len(RANKS)),
             side * 16 + np.searchsorted(_DISTANCES, right - left),
             side * 16 + (words.sentence[right] - words.sentence[left]).clip(0, 6),
-            side * 16 + (words.paragraph[right] - words.paragraph[left]).clip(0, 6),
+            side * 16 + breaks.clip(0, 6),
             side * 16 + (later - earlier).clip(0, 8),
+            side * 16 + (passage[right] - passage[left]).clip(0, 3) * 2 + (breaks > 0),
+            side * 16 + np.searchsorted(_DISTANCES, narrated[later] - narrated[earlier] + 1),
         ]
         return Choices(pick, child, candidate, self._span_features(words, spans), _numbered(pair))
 
@@ -133,6 +138,27 @@ class Linker:
         )
 
 
+def _continue_speech(words: JoinedWords, spans: np.ndarray, links: Links) -> None:
+    """Words in quotation marks that picked a source and no cue go on from that source's last cue before them."""
+    role, start, _ = spans.T
+    for content in np.flatnonzero((role == CONTENT) & words.quoted[start] & (links.cue < 0) & (links.source >= 0)):
+        earlier = np.flatnonzero((role[:content] == CUE) & (links.source[:content] == links.source[content]))
+        if len(earlier):
+            links.cue[content], links.cue_chance[content] = earlier[-1], links.source_chance[content]
+
+
+def _passages(words: JoinedWords) -> np.ndarray:
+    """Number the paragraphs, taking as one those that a quotation runs through: one ends with its mark still open."""
+    return np.cumsum(words.opens_paragraph & ~(words.quoted & np.roll(words.quoted, 1)))
+
+
+def _narrated_before(words: JoinedWords, spans: np.ndarray) -> np.ndarray:
+    """For each span, how many words before it are the reporter's own: in no span, and in no quotation marks."""
+    before = np.append(0, np.cumsum(words.lexical & ~words.quoted))
+    inside = before[spans[:, 2]] - before[spans[:, 1]]
+    return before[spans[:, 2]] - np.cumsum(inside)
+
+
 def known_form(form: str) -> str:
     return form.strip(" \x01").lower()
 
@@ -141,7 +167,8 @@ def score(weights: dict[str, Any], choices: Any) -> Any:
     """`[P, R]`. It runs on NumPy arrays when tagging and on torch tensors when learning."""
 
     def embed(name: str, features: Any) -> Any:
-        return sum(weights[name][features[..., column]] for column in range(features.shape[-1]))
+        """A linker reads the features that it was trained with, which are the first ones."""
+        return sum(weights[name][features[..., column]] for column in range(len(weights[name]) // VALUES))
 
     child = embed("child", choices.span_features)[choices.child]
     parent = embed("parent", choices.span_features)[choices.candidates]

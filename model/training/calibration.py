@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from statistics import fmean
 
 import numpy as np
 
@@ -14,10 +15,12 @@ from quotemill.model.tagger import Tagger
 from quotemill.model.training.regression import logistic_regression
 
 _THRESHOLDS = (0.0, 0.1, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45)
+_NEGLIGIBLE_F1 = 0.25
+"""A reader can filter out a doubtful row, and can't get back a dropped one. So a near tie keeps more rows."""
 
 
 def calibrate(tagger: Tagger, dev: Sequence[LabelledArticle], extra: Sequence[LabelledArticle] = ()) -> Confidence:
-    """The weights are fitted on both sets. The threshold is the one with the best mean F1 on `dev` alone."""
+    """The weights are fitted on both sets. The threshold is chosen by the mean F1 on `dev` alone."""
     articles = [*dev, *extra]
     found: list[list[Quotation]] = []
     evidence = []
@@ -39,6 +42,7 @@ def calibrate(tagger: Tagger, dev: Sequence[LabelledArticle], extra: Sequence[La
     def mean_f1(least: float) -> float:
         kept = ([q for q, c in zip(found[at], chances[at], strict=True) if c >= least] for at in range(len(dev)))
         tallies = score_all(dev, kept).tallies
-        return sum(tallies[name].f1 for name in (*(f"{role}_exact" for role in ROLES), "triplet", "usable"))
+        return fmean(tallies[name].f1 for name in (*(f"{role}_exact" for role in ROLES), "triplet", "usable"))
 
-    return replace(confidence, least=max(_THRESHOLDS, key=mean_f1))
+    f1 = {least: mean_f1(least) for least in _THRESHOLDS}
+    return replace(confidence, least=min(least for least in f1 if f1[least] >= max(f1.values()) - _NEGLIGIBLE_F1))

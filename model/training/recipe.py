@@ -24,6 +24,8 @@ class TrainingConfig:
     weight_decay: float = 0.01
     dropout: float = 0.1
     freeze_embeddings: bool = False
+    freeze_network: bool = False
+    """Learn only the linker and the confidence. The rest is that of the checkpoint that training starts from."""
     settled_layers: int = 0
     """The lowest layers of the encoder, which are trained in the first epoch only."""
     former_labels: tuple[float, ...] = (0.5, 0.4, 0.1)

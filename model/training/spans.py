@@ -2,6 +2,7 @@
 
 import logging
 import random
+import shutil
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -60,6 +61,8 @@ def train_spans(plan: TrainingPlan, work: Path, device: str, progress: Progress)
         return [replace(each, triplets=tuple(map(scheme.learnable, each.triplets))) for each in articles]
 
     plan = replace(plan, train=learnable(plan.train), dev=learnable(plan.dev))
+    if config.freeze_network:
+        return _train_links(plan, work / "checkpoint", device)
     chosen = choose_device(device)
     torch.manual_seed(config.seed)
     network, vocabulary, sentences = _starting_point(plan)
@@ -69,9 +72,7 @@ def train_spans(plan: TrainingPlan, work: Path, device: str, progress: Progress)
         return Example(words, scheme.from_bio(label_words(words, article.triplets)))
 
     def labelled(seed: int) -> list[tuple[LabelledArticle, Example]]:
-        chance = random.Random(seed)
-        articles = [*plan.train, *compose(plan.train, round(config.composed * len(plan.train)), chance)]
-        return [(article, example(article, restyle(article.text, config.restyled, chance))) for article in articles]
+        return [(article, example(article, text)) for article, text in _varied(plan, seed)]
 
     taught = []
     if plan.teacher:
@@ -111,6 +112,26 @@ def train_spans(plan: TrainingPlan, work: Path, device: str, progress: Progress)
     write_json(folder / files.CONFIDENCE, {})
     write_known_answer(folder)
     return folder, _calibrate(plan, folder, device)
+
+
+def _train_links(plan: TrainingPlan, folder: Path, device: str) -> tuple[Path, Scores]:
+    if not plan.start or plan.teacher:
+        raise QuotemillError("freeze_network keeps a checkpoint's network: it needs --start-from, and takes no teacher")
+    log.info("Learning links and calibrating")
+    folder.mkdir(exist_ok=True)
+    for name in plan.start.files:
+        shutil.copyfile(plan.start.folder / name, folder / name)
+    seed, sentences = plan.recipe.training.seed, SentenceSplitter(plan.start.read_json(files.SENTENCES))
+    articles, texts = zip(*_varied(plan, seed), strict=True)
+    learn_linker(articles, [split_words(text, sentences) for text in texts], seed).save(folder / files.LINKER)
+    return folder, _calibrate(plan, folder, device)
+
+
+def _varied(plan: TrainingPlan, seed: int) -> list[tuple[LabelledArticle, str]]:
+    """The training articles and passages composed from them, each with its text as restyled."""
+    config, chance = plan.recipe.training, random.Random(seed)
+    articles = [*plan.train, *compose(plan.train, round(config.composed * len(plan.train)), chance)]
+    return [(article, restyle(article.text, config.restyled, chance)) for article in articles]
 
 
 def _starting_point(plan: TrainingPlan) -> tuple[CofeNet, Vocabulary, SentenceSplitter]:

@@ -24,6 +24,11 @@ def test_dev_scores_hold(scores):
     assert scores.calibration_error <= 0.05
 
 
+def test_world_news_scores_hold(tagger, data):
+    articles = read_corpora([data / "gold" / "world-dev.jsonl"])
+    assert score_all(articles, tagger.tag(article.text for article in articles)).tallies["usable"].f1 >= 90
+
+
 def test_house_style_changes_little(tagger, dev):
     found = {name: usable_f1(tagger, dev[::3], restyle) for name, restyle in STYLES.items()}
     assert found == pytest.approx(dict.fromkeys(STYLES, next(iter(found.values()))), abs=2)

@@ -29,6 +29,16 @@ def triplets(tagger, text):
             "Lee said, “The school will close!\n\n“Nobody wanted this.”",
             [("Lee", "said", "“The school will close! “Nobody wanted this.”", "direct")],
         ),
+        (
+            "“It is late,” Lee said.\n\n“The roof leaks.\n\n“We will mend it,” Cole said.",
+            [
+                ("Lee", "said", "“It is late,”", "direct"),
+                ("Cole", "said", "“The roof leaks. “We will mend it,”", "direct"),
+            ],
+        ),
+        ("The jury heard that the till was empty.", [(None, "heard", "that the till was empty", "indirect")]),
+        ("The gate was open, the inquest was told.", [(None, "was told", "The gate was open", "indirect")]),
+        ("The judge sentenced Bo Lind to two years in prison.", []),
         ("The train left at noon.", []),
         (" \n", []),
     ],

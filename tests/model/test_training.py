@@ -1,3 +1,4 @@
+import filecmp
 import json
 from dataclasses import replace
 
@@ -77,6 +78,17 @@ def test_a_resumed_run_ends_like_an_unbroken_one(plan, tmp_path, monkeypatch):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["resumed", "unbroken"]
     assert b"site-packages" not in (tmp_path / "resumed" / "graph.onnx").read_bytes()
     assert json.loads((tmp_path / "resumed" / "config.json").read_text())["format"] == 2
+
+
+def test_a_frozen_network_gets_only_a_new_linker_and_confidence(plan, tagger, tmp_path):
+    plan = replace(plan, recipe=Recipe(tagger.checkpoint.config, TrainingConfig(freeze_network=True)))
+    with pytest.raises(QuotemillError, match="needs --start-from"):
+        train(plan, tmp_path / "unstarted")
+    start = tagger.checkpoint
+    scores = train(replace(plan, start=start), tmp_path / "new")
+    changed = {name for name in start.files if not filecmp.cmp(start.folder / name, tmp_path / "new" / name, False)}
+    assert changed == {"linker.safetensors", "confidence.json"}
+    assert scores.spans.tallies["usable"].f1 > 80
 
 
 def test_a_folder_in_use_is_never_overwritten(plan, tmp_path):

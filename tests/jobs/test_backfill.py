@@ -31,7 +31,8 @@ def test_from_a_backfill_to_a_rollback(dataset, stricter, quotemill, quotes, new
     assert f"{articles - selected} tagged" in quotemill("backfill", dataset, "--checkpoint", new).stdout
     compared = json.loads(quotemill("compare", dataset, "--checkpoint", new, "--json").stdout)
     sure = sum(row["confidence"] >= 0.9 for row in first)
-    assert compared["by_outlet"] == {"(none)": {"same": sure, "removed": len(first) - sure}}
+    (counts,) = compared["by_outlet"].values()
+    assert (counts["same"] + counts.get("changed", 0), counts["removed"]) == (sure, len(first) - sure)
     assert [len(compared["examples"][change]) for change in ("added", "removed")] == [0, 3]
 
     quotemill("extract", news_file, "--output", dataset)

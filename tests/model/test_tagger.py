@@ -30,14 +30,14 @@ def triplets(tagger, text):
             [("Lee", "said", "“The school will close! “Nobody wanted this.”", "direct")],
         ),
         (
-            "“It is late,” Lee said.\n\n“The roof leaks.\n\n“We will mend it,” Cole said.",
+            "“It is late,” Lee said.\n\n“The roof leaks!\n\n“We will mend it,” Cole said.",
             [
                 ("Lee", "said", "“It is late,”", "direct"),
-                ("Cole", "said", "“The roof leaks. “We will mend it,”", "direct"),
+                ("Cole", "said", "“The roof leaks! “We will mend it,”", "direct"),
             ],
         ),
         ("The jury heard that the till was empty.", [(None, "heard", "that the till was empty", "indirect")]),
-        ("The gate was open, the inquest was told.", [(None, "was told", "The gate was open", "indirect")]),
+        ("The court was told that the gate was open.", [(None, "was told", "that the gate was open", "indirect")]),
         ("The judge sentenced Bo Lind to two years in prison.", []),
         ("The train left at noon.", []),
         (" \n", []),

@@ -15,6 +15,8 @@ from quotemill.model.training.spans import train_spans
 from quotemill.model.training.speakers.train import train_speakers
 from quotemill.model.training.work import claim_work_folder
 
+_LEAST_SOURCES_ANEW = 5_000
+
 
 class Results(NamedTuple):
     """The scores on dev of what was trained."""
@@ -35,6 +37,12 @@ def train(plan: TrainingPlan, output: Path, device: str = "auto", progress: Prog
     for name, labelled in (("training", plan.speakers_train), ("dev", plan.speakers_dev)):
         if plan.speakers_train and not any(article.is_linked for article in labelled):
             raise QuotemillError(f"the {name} articles for speakers hold no labelled source")
+    sources = sum(len(party.sources) for article in plan.speakers_train for party in article.parties)
+    if trains_spans and plan.start and plan.start.names and 0 < sources < _LEAST_SOURCES_ANEW:
+        raise QuotemillError(
+            f"training the spans too makes the speakers start anew, and {sources:,} labelled sources are too few to "
+            f"replace those of {plan.start.folder}: train one of the two, or give {_LEAST_SOURCES_ANEW:,} or more"
+        )
     work, spans, speakers = claim_work_folder(output, plan.fingerprint), None, None
     if plan.start and not trains_spans:
         folder = plan.start.folder

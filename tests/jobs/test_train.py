@@ -60,3 +60,5 @@ def test_speakers_are_trained_on_a_checkpoint_whose_spans_stay(folder, quotemill
     figures = json.loads(scored.stdout)
     assert figures["names_right"] > 90
     assert figures["names_wrong"] < 10
+    both = "corpus --speakers who --start-from named --output lost"
+    assert "too few to replace" in quotemill("train", *both.split(), cwd=folder, status=1).stderr

@@ -14,6 +14,8 @@ from quotemill.pipeline.dataset.pieces import Range, gaps, piece_folder, ranges_
 MOST_CHARACTERS = 2_500_000
 LEAST_CHARACTERS = 60_000
 _MOST_CHARACTERS_TO_JUDGE = 1_000_000
+_FINER_TO_JUDGE = 8
+"""The news about a target comes in bursts, so one long range could hold all the work."""
 
 
 @dataclass(frozen=True)
@@ -107,7 +109,7 @@ def to_judge(inventory: Inventory, wanted: list[tuple[Part, str]], workers: int)
             waiting += [replace(whole, rows=rows) for rows in missing]
         else:
             others.append(replace(whole, rows=(0, 0)))  # Its pieces have only to be joined.
-    return [*_cut(waiting, workers, _MOST_CHARACTERS_TO_JUDGE), *others]
+    return [*_cut(waiting, workers * _FINER_TO_JUDGE, _MOST_CHARACTERS_TO_JUDGE), *others]
 
 
 def _cut(waiting: list[Task], workers: int, most_characters: int) -> list[Task]:

@@ -13,8 +13,8 @@ from quotemill.pipeline.dataset.pieces import Range, gaps, piece_folder, ranges_
 
 MOST_CHARACTERS = 2_500_000
 LEAST_CHARACTERS = 60_000
-_MOST_CHARACTERS_TO_JUDGE = 1_000_000
-_FINER_TO_JUDGE = 8
+LEAST_CHARACTERS_TO_JUDGE, _MOST_CHARACTERS_TO_JUDGE = 15_000, 1_000_000
+_FINER_TO_JUDGE = 24
 """The news about a target comes in bursts, so one long range could hold all the work."""
 
 
@@ -94,7 +94,7 @@ def spread(inventory: Inventory, assignments: list[Assignment], workers: int) ->
         missing = gaps(done[piece_folder(each.part, each.checkpoint or "", versions)], each.part.rows)
         waiting += [replace(each, rows=rows) for rows in missing]
         others += [] if missing else [each]  # Its pieces have only to be joined.
-    return [*_cut(waiting, workers, MOST_CHARACTERS), *others]
+    return [*_cut(waiting, workers, LEAST_CHARACTERS, MOST_CHARACTERS), *others]
 
 
 def to_judge(inventory: Inventory, wanted: list[tuple[Part, str]], workers: int) -> list[StanceAssignment]:
@@ -109,15 +109,15 @@ def to_judge(inventory: Inventory, wanted: list[tuple[Part, str]], workers: int)
             waiting += [replace(whole, rows=rows) for rows in missing]
         else:
             others.append(replace(whole, rows=(0, 0)))  # Its pieces have only to be joined.
-    return [*_cut(waiting, workers * _FINER_TO_JUDGE, _MOST_CHARACTERS_TO_JUDGE), *others]
+    return [*_cut(waiting, workers * _FINER_TO_JUDGE, LEAST_CHARACTERS_TO_JUDGE, _MOST_CHARACTERS_TO_JUDGE), *others]
 
 
-def _cut(waiting: list[Task], workers: int, most_characters: int) -> list[Task]:
+def _cut(waiting: list[Task], workers: int, least_characters: int, most_characters: int) -> list[Task]:
     left, ranges = sum(each.size * _row_size(each.part) for each in waiting), []
     for each in waiting:
         start, end = each.rows
         while start < end:
-            share = min(most_characters, max(LEAST_CHARACTERS, left / (2 * workers)))
+            share = min(most_characters, max(least_characters, left / (2 * workers)))
             count = min(end - start, math.ceil(share / _row_size(each.part)))
             ranges.append(replace(each, rows=(start, start + count)))
             start, left = start + count, left - count * _row_size(each.part)

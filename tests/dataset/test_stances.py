@@ -112,7 +112,7 @@ def test_a_model_that_cannot_be_had_leaves_no_target_behind(mill):
 
 
 def test_a_killed_run_keeps_the_ranges_that_it_finished(mill, monkeypatch):
-    monkeypatch.setattr(assignments, "LEAST_CHARACTERS", 1)
+    monkeypatch.setattr(assignments, "LEAST_CHARACTERS_TO_JUDGE", 1)
     dataset = mill.dataset
     job = plan_stance(dataset, Target("the port"), CPU, 4)
     assert mill.killed(2, lambda: mill.run(job))
@@ -153,7 +153,7 @@ def test_a_writer_that_is_overtaken_leaves_nothing_stale(mill, rival):
 
 def test_a_takedown_reaches_stances_and_their_pieces(mill, monkeypatch):
     mill.stance("the port")
-    monkeypatch.setattr(assignments, "LEAST_CHARACTERS", 1)
+    monkeypatch.setattr(assignments, "LEAST_CHARACTERS_TO_JUDGE", 1)
     job = plan_stance(mill.dataset, Target("the port", ("the road",)), CPU, 4)
     mill.killed(4, lambda: mill.run(job))
     gone = mill.glob("stances")[0]["article_id"]
@@ -218,7 +218,7 @@ def test_damage_is_found_and_repaired(mill, harm):
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("QUOTEMILL_HISTORIES", "1"))))
 def test_any_history_leaves_the_stances_of_the_live_quotations(mill, seed, monkeypatch):
-    monkeypatch.setattr(assignments, "LEAST_CHARACTERS", 1)
+    monkeypatch.setattr(assignments, "LEAST_CHARACTERS_TO_JUDGE", 1)
     chance = random.Random(seed)
     mill.stance("the port")
     for step in range(8):

@@ -38,8 +38,9 @@ def _is_spreadsheet(path: Path) -> bool:
 def evaluate_stances(args: argparse.Namespace) -> int:
     from joblib import cpu_count
 
+    from quotemill.model.stance.labels import side_of
     from quotemill.pipeline.samples.labels import read_labels
-    from quotemill.pipeline.samples.scoring import ANSWERS, answer, figures, side_of
+    from quotemill.pipeline.samples.scoring import ANSWERS, answer, figures
 
     _refuse(args, "checkpoint", "speakers", "plots", "texts")
     labels = read_labels(args.data, args.encoding)
@@ -50,7 +51,7 @@ def evaluate_stances(args: argparse.Namespace) -> int:
         print(json.dumps(found, indent=1))
         return 0
     for label, given in answers.items():
-        if args.errors and given != side_of(label):
+        if args.errors and given != side_of(label.example.stance):
             passage = label.example.passage
             print(inert(f"{label.place}: {label.example.stance}, judged {given}\n  {passage.cue} | {passage.content}"))
     show_fields(

@@ -153,3 +153,8 @@ def _overlap(one: frozenset[int], other: frozenset[int]) -> float:
     if one.isdisjoint(other):
         return float(one == other)
     return len(one & other) / len(one | other)
+
+
+def percent(part: float, whole: float) -> float:
+    """To one place. A share of nothing is zero."""
+    return round(100 * part / max(1, whole), 1)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from quotemill.model.evaluation.metrics import percent
 from quotemill.model.quotation import Quotation, Speaker
 from quotemill.model.speakers.labels import NOT_A_SOURCE, Party, SpeakerArticle
 from quotemill.model.speakers.mentions import folded
@@ -41,10 +42,6 @@ class SpeakerScores:
     @property
     def figures(self) -> dict[str, float]:
         counts = self.counts
-
-        def percent(part: float, whole: float) -> float:
-            return round(100 * part / max(1, whole), 1)
-
         return {
             "sources": counts["sources"],
             "names_right": percent(counts["right"], counts["named"]),

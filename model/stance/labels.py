@@ -17,3 +17,8 @@ class Example:
     stance: str
     opposite: str | None = None
     """A target on which the same words take the other side: "abolishing the death penalty"."""
+
+
+def side_of(stance: str) -> str:
+    """As it is scored: `unrelated` takes no side either, and counts as `neutral`."""
+    return stance if stance in SIDES else NEUTRAL

@@ -6,9 +6,10 @@ from typing import Any
 
 from quotemill.model.engines import EngineOptions
 from quotemill.model.errors import QuotemillError
+from quotemill.model.evaluation.metrics import percent
 from quotemill.model.evaluation.stances import score_stances
 from quotemill.model.progress import Progress
-from quotemill.model.stance.labels import NEUTRAL, SIDES
+from quotemill.model.stance.labels import NEUTRAL, SIDES, side_of
 from quotemill.pipeline.dataset.layout import stance_model_folder
 from quotemill.pipeline.samples.labels import Label
 from quotemill.transforms.verdicts import judge_for
@@ -16,7 +17,7 @@ from quotemill.transforms.verdicts import judge_for
 log = logging.getLogger(__name__)
 
 ANSWERS = (*SIDES, NEUTRAL)
-"""As they are scored: `unrelated` takes no side either, and counts as `neutral`."""
+"""All that `side_of` gives."""
 
 
 def answer(labels: list[Label], named: str | None, engine: EngineOptions, progress: Progress) -> dict[Label, str]:
@@ -41,16 +42,12 @@ def answer(labels: list[Label], named: str | None, engine: EngineOptions, progre
     return answers
 
 
-def side_of(label: Label) -> str:
-    return label.example.stance if label.example.stance in SIDES else NEUTRAL
-
-
 def figures(answers: dict[Label, str]) -> dict[str, Any]:
     """`counts` are by label, and then by answer."""
-    pairs = Counter((side_of(label), given) for label, given in answers.items())
+    pairs = Counter((side_of(label.example.stance), given) for label, given in answers.items())
     return {
         "rows": len(answers),
-        "accuracy": round(100 * sum(pairs[each, each] for each in ANSWERS) / len(answers), 1),
+        "accuracy": percent(sum(pairs[each, each] for each in ANSWERS), len(answers)),
         **score_stances([label.example.stance for label in answers], list(answers.values())),
         "counts": {label: {given: pairs[label, given] for given in ANSWERS} for label in ANSWERS},
     }

@@ -50,6 +50,10 @@ def fit(
         network.load_state_dict(state["learned"], strict=False)
         adam.load_state_dict(state["adam"])
         done = state["steps"]
+    if has_bfloat16(device):  # Otherwise each step would convert the frozen layers again.
+        for layer in network.modules():
+            if isinstance(layer, nn.Linear) and not layer.weight.requires_grad:
+                layer.bfloat16()
     saved, losses = time.monotonic(), []
     for step, batch in enumerate(batches[done:], done + 1):
         share = (step - 0.5) / len(batches)
@@ -68,6 +72,7 @@ def fit(
             log.info("Stance, step %d of %d: loss %.3f", step, len(batches), sum(losses) / len(losses))
             save_state({"learned": learned(network), "adam": adam.state_dict(), "steps": step}, path)
             saved, losses = time.monotonic(), []
+    network.float()
 
 
 def _epoch(examples: Sequence[Example], prompter: Prompter, config: StanceConfig, chance: random.Random) -> list[Batch]:

@@ -74,19 +74,19 @@ def page_record(page: str, url: str | None = None, guessed_encoding: str | None 
     if tree is None:
         return Skip("no_article")
     mark_quotations(tree)
-    dates = {"original_date": True, "extensive_search": False, "outputformat": "%Y-%m-%d"}
-    found = trafilatura.bare_extraction(
-        tree, url=url, fast=True, with_metadata=True, include_comments=False, date_extraction_params=dates
-    )
+    # Asked for both at once, trafilatura also detects the language, which takes a quarter of its time.
+    found = trafilatura.bare_extraction(tree, url=url, fast=True, include_comments=False)
     if found is None or isinstance(found, dict) or len(found.text or "") < _LEAST_CHARACTERS:
         return Skip("no_article")
+    dates = {"original_date": True, "extensive_search": False, "outputformat": "%Y-%m-%d"}
+    about = trafilatura.extract_metadata(tree, url, dates)
     lines = (_CELL_EDGE.sub(" ", line) if line.startswith("|") else line for line in (found.text or "").split("\n"))
     return {
         "text": "\n\n".join(filter(None, (" ".join(line.split()) for line in lines))),
-        "url": url or found.url,
-        "title": found.title,
-        "date": found.date,
-        "outlet": found.hostname or found.sitename,
-        "author": found.author,
+        "url": url or about.url,
+        "title": about.title,
+        "date": about.date,
+        "outlet": about.hostname or about.sitename,
+        "author": about.author,
         GUESSED_ENCODING: guessed_encoding,
     }

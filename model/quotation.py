@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 Span = tuple[int, int]
 """Code-point offsets, end exclusive."""
 
-SPANS_VERSION = 4
+SPANS_VERSION = 5
 """Goes up whenever a change to the code gives other `Quotation`s from the same checkpoint."""
 
 MOST_CHARACTERS = 2_000_000

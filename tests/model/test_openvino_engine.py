@@ -95,21 +95,31 @@ def test_a_limit_on_the_instructions_rules_out_bfloat16(tagger, monkeypatch, var
     assert precisions == ["f32", "f32"]  # The probe's, and the model's.
 
 
-@pytest.mark.parametrize(("agrees", "wanted"), [(True, 48), (False, 192)])
+@pytest.mark.parametrize(("agrees", "wanted"), [(True, 32), (False, 192)])
 def test_a_shorter_length_is_compiled_once_it_pays_and_used_only_if_it_agrees(agrees, wanted):
     compiled = []
-    lengths = FixedLengths(192, 1, lambda windows, length: compiled.append(length) or agrees)
+    lengths = FixedLengths(192, 2, 1, lambda windows, length: compiled.append(length) or agrees)
     short, long = (Window(np.zeros(size), np.zeros(1), slice(0, 1), slice(0, 1)) for size in (20, 100))
     assert lengths.choose([short, long] * 10) == [192] * 20
     assert not compiled
     for _ in range(2):
         assert lengths.choose([long, *[short] * 100]) == [192, *[wanted] * 100]
-    assert compiled == [48]
+    assert compiled == [32]
+
+
+def test_the_lengths_that_save_most_are_compiled_first_and_no_more_than_are_allowed():
+    compiled = []
+    lengths = FixedLengths(192, 3, 1, lambda windows, length: compiled.append(length) or True)
+    sizes = [90] * 500 + [60] * 600 + [170] * 2000
+    chosen = lengths.choose([Window(np.zeros(size), np.zeros(1), slice(0, 1), slice(0, 1)) for size in sizes])
+    assert compiled == [96, 176]
+    assert chosen == [96] * 1100 + [176] * 2000
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="is for x86")
-def test_a_table_is_the_same_before_and_after_a_shorter_length_is_compiled(tagger):
-    engine = OpenVinoEngine(tagger.checkpoint, 1, convolutions=True)
-    windows = tagger.windows([tagger.segment(f"“We have {count} boats left,” Ida Tarn said.") for count in range(60)])
+@pytest.mark.parametrize("convolutions", [True, False])
+def test_a_table_is_the_same_before_and_after_a_shorter_length_is_compiled(tagger, convolutions):
+    engine = OpenVinoEngine(tagger.checkpoint, 1, convolutions=convolutions)
+    windows = tagger.windows([tagger.segment(f"“We have {count} boats left,” Ida Tarn said.") for count in range(80)])
     before = engine.tables(windows[:10])
     assert all(map(np.array_equal, before, engine.tables(windows)))

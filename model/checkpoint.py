@@ -8,9 +8,11 @@ import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from quotemill.model.adapter import SETTINGS, Adapter
+from quotemill.model.cache import made_whole
 from quotemill.model.config import ModelConfig, NamesConfig, settings_from
 from quotemill.model.errors import QuotemillError
-from quotemill.model.folder import CARD, CONFIG, GRAPH, KNOWN, TOKENIZER, WEIGHTS, ModelFolder
+from quotemill.model.folder import CARD, CONFIG, GRAPH, KNOWN, TOKENIZER, WEIGHTS, Folder, ModelFolder
 
 if TYPE_CHECKING:
     from quotemill.model.network.cofenet import CofeNet
@@ -34,6 +36,10 @@ def files_of(config: dict[str, Any]) -> tuple[str, ...]:
     return tuple(name for name in _EVERY_FILE if name not in absent)
 
 
+def read_settings(folder: Folder) -> ModelConfig:
+    return settings_from(ModelConfig, folder.read_json(CONFIG)["model"], str(folder.folder / CONFIG))
+
+
 class Checkpoint(ModelFolder):
     """One that was fetched lies in a temporary folder, which goes with it or at the end of a `with` block."""
 
@@ -45,10 +51,9 @@ class Checkpoint(ModelFolder):
                 f"{folder} has checkpoint format {written.get('format')}, and this version reads up to {FORMAT}"
             )
         self.files = files_of(written)
-        if missing := [name for name in self.files if not (folder / name).is_file()]:
-            raise QuotemillError(f"{folder} is not a checkpoint: it lacks {', '.join(missing)}")
+        self.require_files("a checkpoint")
         self.names = settings_from(NamesConfig, written["names"], str(folder / CONFIG)) if NAMES in self.files else None
-        self.config = settings_from(ModelConfig, written["model"], str(folder / CONFIG))
+        self.config = read_settings(self)
         self.window = self.config.window
         self.encoder: dict[str, Any] = written["encoder"]
 
@@ -58,6 +63,12 @@ class Checkpoint(ModelFolder):
     def __exit__(self, *_: object) -> None:
         if self._scratch:
             self._scratch.cleanup()
+
+    def copy_into(self, folder: Path) -> None:
+        """With the adapter that its network was made from, if it has one."""
+        folder.mkdir(exist_ok=True)
+        for name in (*self.files, *(name for name in Adapter.files if (self.folder / name).exists())):
+            shutil.copyfile(self.folder / name, folder / name)
 
     def has_network_of(self, other: "Checkpoint") -> bool:
         """Whether the two give the same tables."""
@@ -71,19 +82,28 @@ class Checkpoint(ModelFolder):
         return load_network(self)
 
 
+class CheckpointAdapter(Adapter):
+    """A checkpoint that has an adapter in place of its weights and its tokenizer."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self.files += tuple(name for name in files_of(self.read_json(CONFIG)) if name not in (WEIGHTS, TOKENIZER))
+        self.require_files("a checkpoint")
+
+
 def bundled_checkpoints() -> dict[str, Path]:
-    """Each is named for its language."""
-    return {path.parent.name: path.parent for path in sorted(BUNDLED.glob(f"*/{CONFIG}"))}
+    """The default of each language, which needs no download and is named for it."""
+    return {path.parent.name: path.parent for path in sorted(BUNDLED.glob(f"*/{WEIGHTS}"))}
 
 
 def find_checkpoint(reference: str | Path = DEFAULT) -> Checkpoint:
     """A bundled name, a folder, an object store's URL or a Hugging Face id."""
     if str(reference).startswith(("s3://", "gs://")):
         return _fetch(str(reference).rstrip("/"))
-    bundled = bundled_checkpoints()
+    bundled = {path.parent.name: path.parent for path in sorted(BUNDLED.glob(f"*/{CONFIG}"))}
     folder = bundled.get(str(reference), Path(reference))
     if folder.is_dir():
-        return Checkpoint(folder)
+        return _whole(folder)
     problem = f"{reference} is not a folder or a bundled checkpoint ({', '.join(bundled)})"
     # A mistyped folder under one that exists must not be fetched from whoever owns that name on the hub.
     if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", str(reference)) or folder.parent.exists():
@@ -92,9 +112,18 @@ def find_checkpoint(reference: str | Path = DEFAULT) -> Checkpoint:
     import huggingface_hub
 
     try:
-        return Checkpoint(Path(huggingface_hub.snapshot_download(str(reference), allow_patterns=[*_EVERY_FILE, CARD])))
+        fetched = huggingface_hub.snapshot_download(str(reference), allow_patterns=[*_EVERY_FILE, *Adapter.files, CARD])
     except (OSError, ValueError) as error:
         raise QuotemillError(f"{problem}, and Hugging Face did not give it: {error}") from error
+    return _whole(Path(fetched))
+
+
+def _whole(folder: Path) -> Checkpoint:
+    """An adapter is made whole once, in the user's cache."""
+    if (folder / WEIGHTS).exists() or not (folder / SETTINGS).exists():
+        return Checkpoint(folder)
+    adapter = CheckpointAdapter(folder)
+    return Checkpoint(made_whole(adapter, f"checkpoints/{adapter.id}", "quotemill.model.network.adapted"))
 
 
 def _fetch(url: str) -> Checkpoint:

@@ -36,6 +36,10 @@ class Folder:
                 whole.update(hashlib.file_digest(file, "sha256").digest())
         return whole.hexdigest()[:16]
 
+    def require_files(self, kind: str) -> None:
+        if missing := [name for name in self.files if not (self.folder / name).is_file()]:
+            raise QuotemillError(f"{self.folder} is not {kind}: it lacks {', '.join(missing)}")
+
     def read(self, name: str, load: Callable[[Path], Loaded]) -> Loaded:
         try:
             return load(self.folder / name)

@@ -1,18 +1,27 @@
-"""DeBERTa-v3 (He et al., 2021) as a classifier of short texts.
+"""DeBERTa-v3 (He et al., 2021) as an encoder or a classifier of short texts.
 
 It gives what the class in `transformers` gives, in less time and as a graph that OpenVINO runs well. The positions'
-keys and queries are worked out once, a reshape takes the place of each gather, and the last layer finishes only the
-position that the answer is read from.
+keys and queries are worked out once, a reshape takes the place of each gather, and a classifier's last layer
+finishes only the position that the answer is read from.
 """
 
+import json
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
+import safetensors.torch
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from quotemill.model.adapter import BASE_CONFIG, BASE_WEIGHTS
+from quotemill.model.errors import QuotemillError
+
 _MASKED = -1e4
+_TABLE_STEPS = 2**16
 _ONE_LOUD_IN = 48
 
 _LAYER_NAMES = {
@@ -36,8 +45,9 @@ class DebertaConfig:
     num_attention_heads: int
     layer_norm_eps: float
     window: int
-    """The longest text, in subwords. Within half of `position_buckets`, each distance has its own embedding."""
+    """The longest text, in subwords."""
     classes: int
+    """0 for an encoder."""
     loud: int = 0
     """Neurons of each feed-forward block that stand apart from the `intermediate_size` others: see `set_loud_apart`."""
 
@@ -93,8 +103,9 @@ class Deberta(nn.Module):
         self.embedding = nn.Embedding(config.vocab_size, config.hidden_size)
         self.norm = nn.LayerNorm(config.hidden_size, config.layer_norm_eps)
         self.layers = nn.ModuleList(Layer(config) for _ in range(config.num_hidden_layers))
-        self.pooler = nn.Linear(config.hidden_size, config.hidden_size)
-        self.classifier = nn.Linear(config.hidden_size, config.classes)
+        if config.classes:
+            self.pooler = nn.Linear(config.hidden_size, config.hidden_size)
+            self.classifier = nn.Linear(config.hidden_size, config.classes)
 
     @classmethod
     def with_weights(cls, config: DebertaConfig, weights: dict[str, Tensor]) -> "Deberta":
@@ -105,39 +116,71 @@ class Deberta(nn.Module):
 
     def forward(self, codes: Tensor, firsts: Tensor) -> Tensor:
         """From a `Batch` of windows whose one word is their first subword, to scores `[B, 1, classes]`."""
-        states = self.norm(self.embedding(codes.clamp(min=0)))
-        mask = ((codes < 0).to(states.dtype) * _MASKED)[:, None, None]
-        for layer in self.layers:
-            states = layer(states, mask, first_only=layer is self.layers[-1])
+        states = self.layer_states(self.embedding(codes.clamp(min=0)), codes >= 0)[-1]
         return self.classifier(functional.gelu(self.pooler(states)))
 
+    def layer_states(self, embedded: Tensor, present: Tensor) -> list[Tensor]:
+        """Before the first layer and after each. A classifier's last has only the first position."""
+        states = [self.norm(embedded)]
+        mask = ((~present).to(embedded.dtype) * _MASKED)[:, None, None]
+        for layer in self.layers:
+            states.append(layer(states[-1], mask, first_only=layer is self.layers[-1] and self.config.classes > 0))
+        return states
 
-def converted(settings: dict[str, Any], stored: dict[str, Tensor], window: int) -> Deberta:
-    """From the config and the weights of a `DebertaV2ForSequenceClassification`."""
+
+def load_public(folder: Path, window: int, *, layers: int = 0, outputs: Sequence[int] = ()) -> Deberta:
+    """From a folder that `transformers` saved: its lowest `layers` (0 for all), and those of its `outputs`."""
+    try:
+        settings = json.loads((folder / BASE_CONFIG).read_bytes())
+        settings["num_hidden_layers"] = min(settings["num_hidden_layers"], layers or settings["num_hidden_layers"])
+        return _converted(settings, safetensors.torch.load_file(folder / BASE_WEIGHTS), window, list(outputs))
+    except (KeyError, ValueError) as error:
+        raise QuotemillError(f"{folder} is not a DeBERTa-v3 model: {error}") from error
+
+
+def _converted(settings: dict[str, Any], stored: dict[str, Tensor], window: int, outputs: list[int]) -> Deberta:
     is_v3 = settings.get("share_att_key") and not settings.get("position_biased_input", True)
-    if not is_v3 or settings.get("conv_kernel_size") or settings.get("position_buckets", 0) < 2 * window:
-        raise ValueError("it is not a DeBERTa-v3 model")
+    if not is_v3 or settings.get("conv_kernel_size") or settings.get("position_buckets", 0) < 2:
+        raise ValueError("its positions are not those of one")
     sizes = {name: settings[name] for name in DebertaConfig.__annotations__.keys() - {"window", "classes", "loud"}}
-    config = DebertaConfig(**sizes, window=window, classes=len(stored["classifier.bias"]))
+    config = DebertaConfig(**sizes, window=window, classes=len(outputs))
 
     def pair(name: str) -> tuple[Tensor, Tensor]:
-        return stored[f"{name}.weight"].float(), stored[f"{name}.bias"].float()
+        return stored[f"{name}.weight"].double(), stored[f"{name}.bias"].double()
 
-    names = {"norm": "deberta.embeddings.LayerNorm", "pooler": "pooler.dense", "classifier": "classifier"}
+    names = {"norm": "deberta.embeddings.LayerNorm"}
     weights = {"embedding.weight": stored["deberta.embeddings.word_embeddings.weight"]}
-    relative = stored["deberta.encoder.rel_embeddings.weight"].float()
+    if outputs:
+        names["pooler"] = "pooler.dense"
+        weights["classifier.weight"], weights["classifier.bias"] = (each[outputs] for each in pair("classifier"))
+    relative = stored["deberta.encoder.rel_embeddings.weight"].double()
     relative = functional.layer_norm(
         relative, [config.hidden_size], *pair("deberta.encoder.LayerNorm"), config.layer_norm_eps
     )
-    middle, distances = settings["position_buckets"], torch.arange(1 - window, window + 1)
+    middle = settings["position_buckets"]
+    buckets = torch.tensor([_bucket(distance, settings) for distance in range(1 - window, window + 1)])
     for at in range(config.num_hidden_layers):
         names |= {f"layers.{at}.{ours}": f"deberta.encoder.layer.{at}.{name}" for ours, name in _LAYER_NAMES.items()}
-        for table, projection, rows in (("keys", "key", middle - distances), ("queries", "query", middle + distances)):
-            projected = functional.linear(relative[rows], *pair(names[f"layers.{at}.{projection}"]))
+        for table, projection, rows in (("keys", "key", middle - buckets), ("queries", "query", middle + buckets)):
+            projected = functional.linear(
+                relative[rows.clamp(0, 2 * middle - 1)], *pair(names[f"layers.{at}.{projection}"])
+            )
+            # Rounded, so that the order in which a processor adds does not show in a model's id.
+            projected = (projected * _TABLE_STEPS).round() / _TABLE_STEPS + 0.0
             weights[f"layers.{at}.distance_{table}"] = projected.T.unflatten(0, (config.num_attention_heads, -1))
     for ours, theirs in names.items():
-        weights[f"{ours}.weight"], weights[f"{ours}.bias"] = pair(theirs)
+        weights[f"{ours}.weight"], weights[f"{ours}.bias"] = stored[f"{theirs}.weight"], stored[f"{theirs}.bias"]
     return Deberta.with_weights(config, weights)
+
+
+def _bucket(distance: int, settings: dict[str, Any]) -> int:
+    """Near distances have an embedding each. Further ones share them, on a logarithmic scale."""
+    near = settings["position_buckets"] // 2
+    if abs(distance) <= near:
+        return distance
+    furthest = max(settings.get("max_relative_positions", 0), 0) or settings["max_position_embeddings"]
+    beyond = math.ceil(math.log(abs(distance) / near) / math.log((furthest - 1) / near) * (near - 1))
+    return int(math.copysign(near + beyond, distance))
 
 
 def set_loud_apart(network: Deberta, ranges: dict[str, Tensor]) -> tuple[Deberta, dict[str, Tensor]]:

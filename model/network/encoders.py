@@ -4,6 +4,7 @@ An encoder has a `width`, an `embedding` of subword ids, and a forward pass from
 `[B, T]` (False for padding) to the states `[B, T, width]` of each layer from 0 to its `depth`.
 """
 
+from dataclasses import asdict
 from typing import Any
 
 import torch
@@ -14,6 +15,7 @@ from torch.nn import functional
 
 from quotemill.model.config import SMALL_ENCODERS, ModelConfig
 from quotemill.model.errors import QuotemillError
+from quotemill.model.network.deberta import Deberta, DebertaConfig
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
@@ -86,6 +88,29 @@ class HuggingFaceEncoder(Encoder):
         return [*output.hidden_states[:-1], output.last_hidden_state]
 
 
+class DebertaEncoder(Encoder):
+    """The encoder of an adapter."""
+
+    def __init__(self, stack: Deberta) -> None:
+        super().__init__()
+        self.stack = stack
+        self.width, self.depth = stack.config.hidden_size, stack.config.num_hidden_layers
+
+    @property
+    def layers(self) -> list[Any]:
+        return list(self.stack.layers)
+
+    @property
+    def embedding(self) -> nn.Embedding:
+        return self.stack.embedding
+
+    def describe(self) -> dict[str, Any]:
+        return {"deberta": asdict(self.stack.config)}
+
+    def forward(self, embedded: Tensor, mask: Tensor) -> list[Tensor]:
+        return self.stack.layer_states(embedded, mask)
+
+
 class _SmallEncoder(Encoder):
     def __init__(self, subwords: int, width: int) -> None:
         super().__init__()
@@ -133,6 +158,8 @@ class RecurrentEncoder(_SmallEncoder):
 
 def empty_encoder(config: ModelConfig, description: dict[str, Any]) -> Encoder:
     """An encoder with random weights. Nothing is downloaded."""
+    if "deberta" in description:
+        return DebertaEncoder(Deberta(DebertaConfig(**description["deberta"])))
     if config.encoder == "cnn":
         return ConvolutionalEncoder(description["vocab_size"], config.encoder_size)
     if config.encoder in SMALL_ENCODERS:

@@ -6,6 +6,7 @@ It points into the safetensors files beside it, so both engines run the same num
 import json
 import logging
 import warnings
+from dataclasses import replace
 from pathlib import Path
 
 import safetensors.torch
@@ -21,15 +22,16 @@ def save_weights(weights: dict[str, Tensor], path: Path) -> None:
     path.write_bytes(safetensors.torch.save(weights))
 
 
-def save_graph(network: nn.Module, sample: Window, length: int, folder: Path, weight_files: list[str]) -> None:
-    """It is traced on the sample, padded to `length`, and then takes any shape."""
+def save_graph(network: nn.Module, sample: Window, window: int, folder: Path, weight_files: list[str]) -> None:
+    """It takes any shape up to `window` subwords. It is traced on one fewer: at its limit, the length gets fixed."""
     import onnx
 
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     for recurrent in (torch.ops.aten.lstm.input, torch.ops.aten.gru.input):
         recurrent._dispatch_cache.clear()  # An earlier export leaves a kernel there that fixes the length.
     any_shape = {0: torch.export.Dim.DYNAMIC, 1: torch.export.Dim.DYNAMIC}
-    example = tuple(map(torch.from_numpy, pad([sample], (2, length))))
+    shorter = replace(sample, codes=sample.codes[: window - 1], firsts=sample.firsts[sample.firsts < window - 1])
+    example = tuple(map(torch.from_numpy, pad([shorter], (2, window - 1))))
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
             network, example, dynamic_shapes=(any_shape, any_shape), opset_version=20, verbose=False

@@ -23,8 +23,15 @@ _LEAST_INPUTS = 32
 _LEAST_ROWS = 1024
 
 
-def save_network(network: CofeNet, samples: Sequence[Window], folder: Path, kept: Path | None = None) -> None:
-    """Write the config, the weights and the graph. `samples` show how large each layer's inputs get.
+def save_network(
+    network: CofeNet,
+    samples: Sequence[Window],
+    folder: Path,
+    *,
+    ranges: dict[str, Tensor] | None = None,
+    kept: Path | None = None,
+) -> None:
+    """Write the config, the weights and the graph. `samples` show the `ranges` of the layers' inputs, unless given.
 
     `kept` is the weights file that all but the name head came from. Those are not rounded a second time.
     """
@@ -33,10 +40,7 @@ def save_network(network: CofeNet, samples: Sequence[Window], folder: Path, kept
     network = copy.deepcopy(network).cpu().eval()
     if isinstance(network.encoder, HuggingFaceEncoder):
         network.encoder.transformer.set_attn_implementation("eager")
-    round_layers(network, input_ranges(network, samples, _reads_the_encoder))
-    for name, module in list(network.named_modules()):
-        if module is network.encoder.embedding and module.num_embeddings >= _LEAST_ROWS:
-            network.set_submodule(name, Embedding8(module))
+    round_network(network, ranges or ranges_of(network, samples))
     if kept:
         network.load_state_dict(network.state_dict() | safetensors.torch.load_file(kept))
     parts: dict[str, dict[str, Tensor]] = defaultdict(dict)
@@ -47,8 +51,20 @@ def save_network(network: CofeNet, samples: Sequence[Window], folder: Path, kept
     save_graph(network, samples[0], network.config.window, folder, list(parts))
 
 
+def ranges_of(network: CofeNet, samples: Sequence[Window]) -> dict[str, Tensor]:
+    """How large the inputs get of each layer that is stored in 8 bits."""
+    return input_ranges(network, samples, _reads_the_encoder)
+
+
+def round_network(network: CofeNet, ranges: dict[str, Tensor]) -> None:
+    round_layers(network, ranges)
+    for name, module in list(network.named_modules()):
+        if module is network.encoder.embedding and module.num_embeddings >= _LEAST_ROWS:
+            network.set_submodule(name, Embedding8(module))
+
+
 def _reads_the_encoder(name: str, layer: nn.Linear) -> bool:
-    is_large = layer.in_features >= _LEAST_INPUTS
+    is_large = layer.in_features >= _LEAST_INPUTS and ".loud." not in name
     return is_large and (name.startswith(("encoder.", "names.")) or name.endswith(("_word", "_words")))
 
 

@@ -14,7 +14,7 @@ SPEAKER = "the speaker"
 _HINTS_OF_A_SUBJECT = 4
 """An article with this many mentions is about the target throughout, as is one with a mention in its title."""
 _REACH_BACK, _REACH_ON = 1000, 300
-_BEFORE = 240
+_BEFORE = 300
 _LONGEST = 2000
 _TITLE = r"(?:[Tt]he |(?:Mrs?|Ms|Dr|Sen|Rep|Gov)\.? )?"
 _PARTY = r"(?:,? \(?[DIR][-–][A-Z][\w.]*\)?)?"

@@ -12,9 +12,9 @@ from quotemill.model.stance.target import Target
 from quotemill.model.text.windows import Window
 
 WINDOW = 128
-_USUAL = 96
+_USUAL = 120
 """The text before a quotation only fills a prompt up to this many subwords: a long quotation needs little context."""
-_MOST_TITLE, _MOST_BEFORE, _MOST_CUE, _MOST_HYPOTHESIS = 22, 36, 10, 48
+_MOST_TITLE, _MOST_BEFORE, _MOST_CUE, _MOST_HYPOTHESIS = 22, 56, 10, 48
 _STRAIGHT = str.maketrans("“”‘’", "\"\"''")
 
 

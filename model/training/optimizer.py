@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from quotemill.model.network.cofenet import CofeNet
 from quotemill.model.network.devices import has_bfloat16
-from quotemill.model.network.encoders import HuggingFaceEncoder
+from quotemill.model.network.encoders import DebertaEncoder, HuggingFaceEncoder
 from quotemill.model.text.windows import pad
 from quotemill.model.training.examples import Sample
 from quotemill.model.training.losses import batch_loss
@@ -18,7 +18,8 @@ from quotemill.model.training.recipe import TrainingConfig
 class Optimizer:
     def __init__(self, network: CofeNet, config: TrainingConfig, device: torch.device) -> None:
         self.network, self.config, self.device = network.to(device), config, device
-        network.encoder.embedding.requires_grad_(not config.freeze_embeddings)
+        if config.freeze_embeddings:
+            network.encoder.embedding.requires_grad_(False)
         self.working = _working_copy(network, config.dropout, device)
         pairs = zip(network.named_parameters(), self.working.parameters(), strict=True)
         self._pairs = [(name, exact, working) for (name, exact), working in pairs if exact.requires_grad]
@@ -58,11 +59,11 @@ class Optimizer:
     def settle(self) -> None:
         """Stop training the lowest `settled_layers` and all below them, which spares their backward pass."""
         encoder = self.working.encoder
-        if not self.config.settled_layers or not isinstance(encoder, HuggingFaceEncoder):
+        if not self.config.settled_layers or not isinstance(encoder, HuggingFaceEncoder | DebertaEncoder):
             return
-        self.working.requires_grad_(False)
-        for module in (*encoder.layers[self.config.settled_layers :], self.working.head):
-            module.requires_grad_(True)
+        above = set(nn.ModuleList([*encoder.layers[self.config.settled_layers :], self.working.head]).parameters())
+        for weight in set(self.working.parameters()) - above:
+            weight.requires_grad_(False)
         for _, exact, _ in self._pairs:
             exact.grad = None
         self._pairs = [pair for pair in self._pairs if pair[2].requires_grad]
@@ -96,8 +97,8 @@ def _working_copy(network: CofeNet, dropout: float, device: torch.device) -> Cof
         for name, child in module.named_children():
             if isinstance(child, nn.Dropout):
                 setattr(module, name, ByteDropout(dropout))
-    if not isinstance(working.encoder, HuggingFaceEncoder):
+    if not isinstance(working.encoder, HuggingFaceEncoder | DebertaEncoder):
         return working
-    if device.type == "cpu":
+    if device.type == "cpu" and isinstance(working.encoder, HuggingFaceEncoder):
         working.encoder.transformer.set_attn_implementation("eager")  # The fused kernel's backward pass is slower.
     return working.to(torch.bfloat16) if has_bfloat16(device) else working

@@ -23,6 +23,8 @@ class TrainingConfig:
     warmup: float = 0.05
     weight_decay: float = 0.01
     dropout: float = 0.1
+    rank: int = 0
+    """Above 0, a DeBERTa-v3 encoder stays as it is, and a low-rank adapter of its layers is learned."""
     freeze_embeddings: bool = False
     freeze_network: bool = False
     """Learn only the linker and the confidence. The rest is that of the checkpoint that training starts from."""
@@ -55,6 +57,8 @@ class TrainingConfig:
             raise ValueError("former_labels must be three shares that add up to 1")
         if self.transitions not in ("zero", "random", "prior"):
             raise ValueError(f"transitions is {self.transitions!r}, not zero, random or prior")
+        if self.rank < 0 or (self.rank and (self.prunes or self.trim_vocabulary)):
+            raise ValueError("rank must not be negative, and an adapter's encoder cannot be pruned or trimmed")
         if not 0 <= self.dropout < 1:
             raise ValueError("dropout must be at least 0 and under 1")
         if not (0 < self.kept_heads <= 1 and 0 < self.kept_feed_forward <= 1):

@@ -2,7 +2,6 @@
 
 import logging
 import random
-import shutil
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -13,12 +12,14 @@ import torch
 from tokenizers import Tokenizer
 
 from quotemill.model import checkpoint as files
+from quotemill.model.adapter import Base
 from quotemill.model.checkpoint import Checkpoint
 from quotemill.model.engines import EngineOptions, open_engine
 from quotemill.model.engines.torch_engine import TorchEngine
 from quotemill.model.errors import QuotemillError
 from quotemill.model.evaluation.metrics import Scores, Tally, score_all
 from quotemill.model.folder import write_json
+from quotemill.model.network import adapted
 from quotemill.model.network.cofenet import CofeNet
 from quotemill.model.network.devices import choose_device
 from quotemill.model.network.encoders import pretrained_encoder
@@ -63,9 +64,12 @@ def train_spans(plan: TrainingPlan, work: Path, device: str, progress: Progress)
     plan = replace(plan, train=learnable(plan.train), dev=learnable(plan.dev))
     if config.freeze_network:
         return _train_links(plan, work / "checkpoint", device)
+    if plan.start and config.rank:
+        raise QuotemillError("an adapter starts from a public encoder: rank does not go with --start-from")
     chosen = choose_device(device)
     torch.manual_seed(config.seed)
-    network, vocabulary, sentences = _starting_point(plan)
+    base = Base.pin(plan.recipe.model.encoder) if config.rank else None
+    network, vocabulary, sentences = _starting_point(plan, base)
 
     def example(article: LabelledArticle, text: str) -> Example:
         words = split_words(text, sentences)
@@ -106,8 +110,12 @@ def train_spans(plan: TrainingPlan, work: Path, device: str, progress: Progress)
     folder = work / "checkpoint"
     folder.mkdir(exist_ok=True)
     learn_linker(articles, [each.words for each in examples], config.seed).save(folder / files.LINKER)
-    save_network(network, [window for batch in samples for _, window in batch][:_RANGE_SAMPLES], folder)
-    vocabulary.tokenizer.save(str(folder / files.TOKENIZER), pretty=False)
+    windows = [window for batch in samples for _, window in batch][:_RANGE_SAMPLES]
+    if base:
+        adapted.save_adapted(network, base, windows, folder)
+    else:
+        save_network(network, windows, folder)
+        vocabulary.tokenizer.save(str(folder / files.TOKENIZER), pretty=False)
     write_json(folder / files.SENTENCES, sentences.parameters, compact=True)
     write_json(folder / files.CONFIDENCE, {})
     write_known_answer(folder)
@@ -118,9 +126,7 @@ def _train_links(plan: TrainingPlan, folder: Path, device: str) -> tuple[Path, S
     if not plan.start or plan.teacher:
         raise QuotemillError("freeze_network keeps a checkpoint's network: it needs --start-from, and takes no teacher")
     log.info("Learning links and calibrating")
-    folder.mkdir(exist_ok=True)
-    for name in plan.start.files:
-        shutil.copyfile(plan.start.folder / name, folder / name)
+    plan.start.copy_into(folder)
     seed, sentences = plan.recipe.training.seed, SentenceSplitter(plan.start.read_json(files.SENTENCES))
     articles, texts = zip(*_varied(plan, seed), strict=True)
     learn_linker(articles, [split_words(text, sentences) for text in texts], seed).save(folder / files.LINKER)
@@ -134,7 +140,7 @@ def _varied(plan: TrainingPlan, seed: int) -> list[tuple[LabelledArticle, str]]:
     return [(article, restyle(article.text, config.restyled, chance)) for article in articles]
 
 
-def _starting_point(plan: TrainingPlan) -> tuple[CofeNet, Vocabulary, SentenceSplitter]:
+def _starting_point(plan: TrainingPlan, base: Base | None) -> tuple[CofeNet, Vocabulary, SentenceSplitter]:
     config, start = plan.recipe.model, plan.start
     teacher = plan.teacher and plan.teacher.checkpoint.config
     if teacher and teacher.language != config.language:
@@ -148,9 +154,12 @@ def _starting_point(plan: TrainingPlan) -> tuple[CofeNet, Vocabulary, SentenceSp
         network.config, network.names = config, None  # A name head is of no use once its encoder changes.
         tokenizer = Tokenizer.from_file(str(start.folder / files.TOKENIZER))
         return network, Vocabulary(tokenizer), SentenceSplitter(start.read_json(files.SENTENCES))
-    encoder, tokenizer = pretrained_encoder(config)
-    sentences = SentenceSplitter.train(plain_text(article.text) for article in plan.train)
-    return CofeNet(encoder, config), Vocabulary(tokenizer), sentences
+    if base:
+        network, tokenizer = adapted.learner(base.fetch(), config, plan.recipe.training.rank)
+    else:
+        encoder, tokenizer = pretrained_encoder(config)
+        network = CofeNet(encoder, config)
+    return network, Vocabulary(tokenizer), SentenceSplitter.train(plain_text(article.text) for article in plan.train)
 
 
 def _span_f1(network: CofeNet, vocabulary: Vocabulary, dev: Sequence[Example]) -> float:

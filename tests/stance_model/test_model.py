@@ -6,17 +6,15 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-import safetensors.torch
 import torch
 
 from quotemill.model.engines import EngineOptions
 from quotemill.model.engines.openvino_engine import OpenVinoEngine
 from quotemill.model.errors import QuotemillError
 from quotemill.model.evaluation.stances import score_stances
-from quotemill.model.network.deberta import converted, set_loud_apart
-from quotemill.model.stance.adapter import Adapter
+from quotemill.model.network.deberta import load_public, set_loud_apart
 from quotemill.model.stance.judge import Judge, verdict_of
-from quotemill.model.stance.models import StanceModel, find_stance_model
+from quotemill.model.stance.models import StanceAdapter, StanceModel, find_stance_model
 from quotemill.model.stance.passages import Passage
 from quotemill.model.stance.target import Target
 from quotemill.model.training.stance.config import StanceConfig
@@ -42,12 +40,11 @@ def test_the_network_gives_what_transformers_gives(stance_model):
     from transformers import AutoModelForSequenceClassification
 
     base = stance_model.folder.parent / "base"
-    settings, weights = json.loads((base / "config.json").read_text()), base / "model.safetensors"
-    ours = converted(settings, safetensors.torch.load_file(weights), 128)
+    ours = load_public(base, 128, outputs=[0, 1])
     apart, _ = set_loud_apart(ours, {f"layers.{at}.narrow": torch.rand(64) for at in range(2)})
     theirs = AutoModelForSequenceClassification.from_pretrained(base).eval()
     for length in (3, 40, 128):
-        codes = torch.randint(1, settings["vocab_size"], (3, length), generator=torch.Generator().manual_seed(length))
+        codes = torch.randint(1, ours.config.vocab_size, (3, length), generator=torch.Generator().manual_seed(length))
         codes[1, length // 2 :] = -1
         wanted = theirs(codes.clamp(min=0), attention_mask=(codes >= 0).long()).logits
         for network in (ours, apart):
@@ -127,7 +124,7 @@ def test_an_adapter_goes_on_learning_and_resumes_to_the_same_weights(adapter, tm
     steps = []
     train_stance(examples, tmp_path / "broken", progress=lambda task, done, total: steps.append(done), **given)
     assert steps[0] == 5
-    assert Adapter(tmp_path / "broken").id == Adapter(tmp_path / "whole").id
+    assert StanceAdapter(tmp_path / "broken").id == StanceAdapter(tmp_path / "whole").id
 
 
 def test_labels_find_their_quotations(tagger, tmp_path, write_jsonl):

@@ -2,9 +2,8 @@
 
 import string
 
-from quotemill.model.stance.adapter import Adapter
 from quotemill.model.stance.labels import Example
-from quotemill.model.stance.models import StanceModel
+from quotemill.model.stance.models import StanceAdapter, StanceModel
 from quotemill.model.stance.passages import Passage
 from quotemill.model.stance.target import Target
 
@@ -68,7 +67,7 @@ def tiny_adapter(folder, language="en"):
 
     config = StanceConfig(language=language, rank=4, epochs=40, rate=1e-2)
     train_stance(toy_examples(), folder / "adapter", start=tiny_base(folder / "base"), config=config, device="cpu")
-    return Adapter(folder / "adapter")
+    return StanceAdapter(folder / "adapter")
 
 
 def tiny_stance_model(folder, language="en"):

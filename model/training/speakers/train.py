@@ -3,7 +3,6 @@
 import copy
 import logging
 import random
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -16,7 +15,7 @@ from quotemill.model.config import NamesConfig
 from quotemill.model.engines import EngineOptions, open_engine
 from quotemill.model.evaluation.speakers import SpeakerScores, score_speakers
 from quotemill.model.network.cofenet import CofeNet
-from quotemill.model.network.devices import choose_device
+from quotemill.model.network.devices import choose_device, has_bfloat16
 from quotemill.model.network.names import NameHead
 from quotemill.model.network.storage import load_network, save_network
 from quotemill.model.progress import Progress
@@ -77,9 +76,7 @@ def train_speakers(
 def write_checkpoint(
     start: Checkpoint, network: CofeNet, resolver: Resolver, samples: list[Window], folder: Path
 ) -> None:
-    folder.mkdir(exist_ok=True)
-    for name in (files.TOKENIZER, files.SENTENCES, files.LINKER, files.CONFIDENCE):
-        shutil.copyfile(start.folder / name, folder / name)
+    start.copy_into(folder)
     resolver.save(folder / files.RESOLVER)
     save_network(network, samples, folder, kept=start.folder / files.WEIGHTS)
     write_known_answer(folder)
@@ -109,6 +106,7 @@ def _encode(network: CofeNet, windows: list[Window]) -> np.ndarray:
     device = network.shapes.weight.device
     for batch in by_token_budget(windows, _BATCH_SUBWORDS):
         codes, firsts = (torch.from_numpy(array).to(device) for array in pad([windows[index] for index in batch]))
-        layers = network.name_inputs(network.layer_states(codes), firsts).half().cpu().numpy()
+        with torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device)):
+            layers = network.name_inputs(network.layer_states(codes), firsts).half().cpu().numpy()
         states |= {index: row[windows[index].owned] for index, row in zip(batch, layers, strict=True)}
     return np.concatenate([states[index] for index in range(len(windows))])

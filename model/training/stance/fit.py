@@ -13,20 +13,20 @@ from torch.nn import functional
 
 from quotemill.model.network.deberta import Deberta
 from quotemill.model.network.devices import has_bfloat16
+from quotemill.model.network.low_rank import learned
 from quotemill.model.progress import Progress
 from quotemill.model.stance.labels import AGAINST, FOR, NEUTRAL, SIDES, STANCES, UNRELATED, Example
 from quotemill.model.stance.prompts import Prompter
 from quotemill.model.stance.target import Target
 from quotemill.model.text.windows import Window, pad
 from quotemill.model.training.stance.config import StanceConfig
-from quotemill.model.training.stance.low_rank import learned
 from quotemill.model.training.work import SAVE_SECONDS, save_state
 
 log = logging.getLogger(__name__)
 
 _WARMUP = 0.04
 _SORTED_BATCHES = 12
-_SHARES = {FOR: 0.25, AGAINST: 0.25, NEUTRAL: 0.28, UNRELATED: 0.22}
+_SHARES = {FOR: 0.25, AGAINST: 0.25, NEUTRAL: 0.36, UNRELATED: 0.14}
 
 Batch = list[tuple[Window, int]]
 

@@ -13,17 +13,18 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor
 
+from quotemill.model.adapter import DIFFERENCE, Base, write_settings
 from quotemill.model.engines.torch_engine import TorchEngine
 from quotemill.model.errors import QuotemillError
 from quotemill.model.evaluation.stances import score_stances
-from quotemill.model.folder import CARD, TOKENIZER, write_json
+from quotemill.model.folder import CARD, TOKENIZER
 from quotemill.model.network.deberta import Deberta
 from quotemill.model.network.devices import choose_device
 from quotemill.model.network.eight_bits import input_ranges
 from quotemill.model.network.graph import save_weights
+from quotemill.model.network.low_rank import adapt, learned, linear_layers, merge, with_ranges
 from quotemill.model.progress import Progress, silent
-from quotemill.model.stance.adapter import DIFFERENCE, FORMAT, SETTINGS, Base
-from quotemill.model.stance.building import load_base, merge
+from quotemill.model.stance.building import load_base
 from quotemill.model.stance.judge import verdict_of
 from quotemill.model.stance.labels import SIDES, UNRELATED, Example
 from quotemill.model.stance.models import find_adapter
@@ -31,7 +32,6 @@ from quotemill.model.stance.prompts import Prompter
 from quotemill.model.text.windows import Window
 from quotemill.model.training.stance.config import StanceConfig
 from quotemill.model.training.stance.fit import calibrate, fit
-from quotemill.model.training.stance.low_rank import adapt, learned, top_layers
 from quotemill.model.training.work import claim_work_folder
 
 _RANGE_SAMPLES = 128
@@ -72,8 +72,7 @@ def train_stance(
     folder.mkdir(exist_ok=True)
     spread = examples[:: max(1, len(examples) // _RANGE_SAMPLES)]
     save_difference(learned(network), source, [prompter.window(each.target, each.passage) for each in spread], folder)
-    settings = {"format": FORMAT, "language": config.language, "least": config.least, "base": asdict(base)}
-    write_json(folder / SETTINGS, settings)
+    write_settings(folder, base, language=config.language, least=config.least)
     _write_card(folder, base, config, len(examples), scores)
     folder.replace(output)
     shutil.rmtree(work)
@@ -83,11 +82,13 @@ def train_stance(
 def _learner(source: Path, earlier: dict[str, Tensor] | None, config: StanceConfig) -> Deberta:
     network = load_base(source)
     if earlier is None:
-        adapt(network, dict.fromkeys(top_layers(network, config.layers), config.rank))
+        top = [f"layers.{at}." for at in range(len(network.layers))[-config.layers :]]
+        adapt(network, dict.fromkeys(linear_layers(network, *top, "pooler"), config.rank))
     else:
         ranks = {name.removesuffix(".down"): len(each) for name, each in earlier.items() if name.endswith(".down")}
         adapt(network, ranks)
         network.load_state_dict(earlier, strict=False)
+    network.classifier.requires_grad_(True)
     return network
 
 
@@ -102,12 +103,11 @@ def _calibrated(network: Deberta, prompter: Prompter, dev: Sequence[Example], le
 
 
 def save_difference(weights: dict[str, Tensor], source: Path, samples: Sequence[Window], folder: Path) -> None:
-    """With how large each layer's inputs get, so that making the whole model needs no text."""
     difference = {name: each if name.startswith("classifier.") else each.half() for name, each in weights.items()}
     network = load_base(source)
     merge(network, difference)
     ranges = input_ranges(network, samples, lambda name, _: name.startswith("layers."))
-    save_weights(difference | {f"{name}.range": each.half() for name, each in ranges.items()}, folder / DIFFERENCE)
+    save_weights(with_ranges(difference, ranges), folder / DIFFERENCE)
 
 
 def _write_card(folder: Path, base: Base, config: StanceConfig, examples: int, scores: dict[str, float] | None) -> None:

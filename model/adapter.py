@@ -1,11 +1,11 @@
-"""An adapter's folder: a small difference from a public entailment model. docs/training.md describes the format."""
+"""An adapter's folder: a small difference from a public model. docs/training.md describes the format."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from quotemill.model.errors import QuotemillError
-from quotemill.model.folder import TOKENIZER, Folder
+from quotemill.model.folder import TOKENIZER, Folder, write_json
 
 FORMAT = 1
 SETTINGS = "adapter.json"
@@ -47,7 +47,7 @@ def _folder_of(model: str, revision: str | None) -> Path:
     try:
         paths = [huggingface_hub.hf_hub_download(model, name, revision=revision) for name in BASE_FILES]
     except (OSError, ValueError) as error:
-        raise QuotemillError(f"stance needs the model {model}, and Hugging Face did not give it: {error}") from error
+        raise QuotemillError(f"the model {model} is needed, and Hugging Face did not give it: {error}") from error
     return Path(paths[0]).parent
 
 
@@ -55,22 +55,23 @@ def _hashes(folder: Path) -> dict[str, str]:
     hashes = {}
     for name in BASE_FILES:
         if not (folder / name).is_file():
-            raise QuotemillError(f"{folder} is not an entailment model: it lacks {name}")
+            raise QuotemillError(f"{folder} cannot be the base of an adapter: it lacks {name}")
         with (folder / name).open("rb") as file:
             hashes[name] = hashlib.file_digest(file, "sha256").hexdigest()
     return hashes
 
 
 class Adapter(Folder):
-    files = (SETTINGS, DIFFERENCE)
+    files: tuple[str, ...] = (SETTINGS, DIFFERENCE)
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        settings = self.read_json(SETTINGS)
-        if settings.get("format") != FORMAT:
-            raise QuotemillError(f"{folder} has adapter format {settings.get('format')}; this version reads {FORMAT}")
-        self.language, self.least, self.base = self.read(
-            SETTINGS, lambda _: (str(settings["language"]), float(settings["least"]), Base(**settings["base"]))
-        )
-        if not (folder / DIFFERENCE).is_file():
-            raise QuotemillError(f"{folder} is not a stance adapter: it lacks {DIFFERENCE}")
+        self.settings = self.read_json(SETTINGS)
+        if (written := self.settings.get("format")) != FORMAT:
+            raise QuotemillError(f"{folder} has adapter format {written}; this version reads {FORMAT}")
+        self.base = self.read(SETTINGS, lambda _: Base(**self.settings["base"]))
+        self.require_files("an adapter")
+
+
+def write_settings(folder: Path, base: Base, **more: str | float) -> None:
+    write_json(folder / SETTINGS, {"format": FORMAT, **more, "base": asdict(base)})

@@ -1,4 +1,7 @@
-"""Time `extract` beside the paper's encoder, and say where the time goes: `python -m benchmarks.speed ARCHIVE`."""
+"""Time `extract` beside the paper's encoder, and say where the time goes.
+
+python -m benchmarks.speed ARCHIVE [CHECKPOINT]
+"""
 
 import re
 import sys
@@ -17,35 +20,36 @@ _PRODUCT = re.compile("FullyConnected|Convolution|MatMul|Subgraph node_(transpos
 """OpenVINO fuses attention's two products and the softmax between them into a `Subgraph`, named for its last step."""
 
 
-def network_shares(texts: list[str]) -> dict[str, float]:
+def network_shares(texts: list[str], checkpoint: str) -> dict[str, float]:
     """How the network's time divides, by the engine's own clock for each operation."""
-    tagger = Tagger.load()
+    tagger = Tagger.load(checkpoint)
     tagger.engine = engine = OpenVinoEngine(tagger.checkpoint, 1, profile=True)
     list(tagger.tag(texts))
     seconds: Counter[str] = Counter()
     operations = engine.operations()
     norms = [at for at, operation in enumerate(operations) if operation.node_type == "MVN"]
-    last_norm = norms[2 * tagger.checkpoint.encoder["num_hidden_layers"]]  # The encoder has two a layer, after one.
+    shape = tagger.checkpoint.encoder.get("deberta", tagger.checkpoint.encoder)
+    last_norm = norms[2 * shape["num_hidden_layers"]]  # The encoder has two a layer, after one.
     for at, operation in enumerate(operations):
         kind = "matrix products" if _PRODUCT.match(f"{operation.node_type} {operation.node_name}") else "other"
         seconds["cell and name head" if at > last_norm else f"encoder, {kind}"] += operation.real_time.microseconds
     return {name: share / seconds.total() for name, share in seconds.items()}
 
 
-def extract(archive: str, cores: int) -> tuple[Cost, dict[str, Any]]:
+def extract(archive: str, checkpoint: str, cores: int) -> tuple[Cost, dict[str, Any]]:
     with tempfile.TemporaryDirectory() as scratch:
-        options = "--output", scratch, "--device", "cpu", "--workers", str(cores)
+        options = "--output", scratch, "--checkpoint", checkpoint, "--device", "cpu", "--workers", str(cores)
         return run_command("extract", archive, *options, cores=cores), last_record(Path(scratch))
 
 
-def main(archive: str) -> None:
+def main(archive: str, checkpoint: str = "en") -> None:
     texts, cores = read_texts(archive), cpu_count()
-    run_command("tag", "Warm the disk cache, she said.")
-    runs = {count: extract(archive, count) for count in sorted({1, min(2, cores), cores})}
+    run_command("tag", "Warm the disk cache, she said.", "--checkpoint", checkpoint)
+    runs = {count: extract(archive, checkpoint, count) for count in sorted({1, min(2, cores), cores})}
     cost, record = runs[cores]
     stages = record["seconds"]
     network = stages.pop("network")
-    stages |= {name: network * share for name, share in network_shares(texts[:100]).items()}
+    stages |= {name: network * share for name, share in network_shares(texts[:20], checkpoint).items()}
     stages["start-up and waiting"] = cost.seconds * cores - sum(stages.values()) + stages.pop("loading")
     rate, baseline = count_words(texts) / cost.seconds, papers_rate(texts)
 

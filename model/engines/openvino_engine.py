@@ -14,7 +14,7 @@ from quotemill.model.engines.lengths import FixedLengths
 from quotemill.model.folder import GRAPH, WEIGHTS, ModelFolder
 from quotemill.model.text.windows import Window, pad
 
-_FULL_WINDOWS_AT_ONCE = 2
+_BATCH_SUBWORDS = 384
 _BYTES_FOR_LENGTHS = 150_000_000
 """Each compiled length holds its own copy of most weights. A large model gets two, whatever they take."""
 _LOCK = threading.Lock()
@@ -87,7 +87,7 @@ class OpenVinoEngine:
         return [tables[index] for index in range(len(windows))]
 
     def _shape_for(self, length: int) -> Shape:
-        return self._window * (1 if self._convolves else _FULL_WINDOWS_AT_ONCE) // length, length
+        return max(1, (self._window if self._convolves else _BATCH_SUBWORDS) // length), length
 
     def _agrees_with_full(self, windows: Sequence[Window], length: int) -> bool:
         short, full = (self._run(windows, [each] * len(windows)) for each in (length, self._window))

@@ -1,8 +1,10 @@
 """The folder of work in progress, from which training goes on after an interruption."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 
 from quotemill.model.errors import QuotemillError
@@ -29,3 +31,12 @@ def save_state(state: dict[str, Any], path: Path) -> None:
     partial = path.with_suffix(".partial")
     torch.save(state, partial)
     partial.replace(path)
+
+
+def stored_array(path: Path, make: Callable[[], np.ndarray]) -> np.ndarray:
+    """Made only if an earlier run did not get to it, and read from disk as it is needed."""
+    if not path.exists():
+        with path.with_suffix(".partial").open("wb") as file:
+            np.save(file, make())
+        path.with_suffix(".partial").replace(path)
+    return np.asarray(np.load(path, mmap_mode="r"))

@@ -9,6 +9,7 @@ from quotemill.model.errors import QuotemillError
 from quotemill.model.evaluation.metrics import percent
 from quotemill.model.evaluation.stances import score_stances
 from quotemill.model.progress import Progress
+from quotemill.model.stance.judge import verdict_of
 from quotemill.model.stance.labels import NEUTRAL, SIDES, side_of
 from quotemill.pipeline.dataset.layout import stance_model_folder
 from quotemill.pipeline.samples.labels import Label
@@ -18,6 +19,7 @@ log = logging.getLogger(__name__)
 
 ANSWERS = (*SIDES, NEUTRAL)
 """All that `side_of` gives."""
+_AT_ONCE = 48
 
 
 def answer(labels: list[Label], named: str | None, engine: EngineOptions, progress: Progress) -> dict[Label, str]:
@@ -33,10 +35,11 @@ def answer(labels: list[Label], named: str | None, engine: EngineOptions, progre
         if not named and (others := {label.model for label in some} - {"", judge.model.id}):
             folder = stance_model_folder(min(others))
             log.warning("this scores the bundled model; for the sample's dataset's, add --stance-model DIR/%s", folder)
-        for label in some:
+        for batch in (some[at : at + _AT_ONCE] for at in range(0, len(some), _AT_ONCE)):
             progress("Judging quotations", len(answers), len(labels))
-            (verdict,) = judge.judge(label.example.target, [label.example.passage])
-            answers[label] = verdict.stance if verdict else NEUTRAL
+            chances = judge.chances([(label.example.target, label.example.passage) for label in batch])
+            verdicts = (verdict_of(each, judge.model.least) for each in chances)
+            answers |= {label: each.stance if each else NEUTRAL for label, each in zip(batch, verdicts, strict=True)}
     if not answers:
         raise QuotemillError("no row is in a language that has a stance model")
     return answers

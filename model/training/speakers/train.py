@@ -4,6 +4,7 @@ import copy
 import logging
 import random
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +30,7 @@ from quotemill.model.training.speakers.examples import Example, example_of
 from quotemill.model.training.speakers.fit import States, calibrated, fit
 from quotemill.model.training.speakers.learner import Learner
 from quotemill.model.training.speakers.swaps import swapped
+from quotemill.model.training.work import stored_array
 
 log = logging.getLogger(__name__)
 
@@ -88,11 +90,7 @@ def _stored_states(network: CofeNet, tagger: Tagger, examples: list[Example], wo
     for at in range(0, len(examples), _ARTICLES_A_FILE):
         some, path = examples[at : at + _ARTICLES_A_FILE], work / f"states-{at}.npy"
         windows = [tagger.windows([example.words]) for example in some]
-        if not path.exists():
-            with path.with_suffix(".partial").open("wb") as file:
-                np.save(file, _encode(network, [window for each in windows for window in each]))
-            path.with_suffix(".partial").replace(path)
-        states = np.load(path, mmap_mode="r")
+        states = stored_array(path, partial(_encode, network, [window for each in windows for window in each]))
         for example, its_windows in zip(some, windows, strict=True):
             stored[id(example)] = [states[window.words] for window in its_windows]
             states = states[len(example.words) :]

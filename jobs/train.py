@@ -27,7 +27,7 @@ DATA_HELP = "brat folders or JSON Lines files; of a corpus with train and dev pa
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", nargs="*", type=Path, metavar="DATA", help=f"{DATA_HELP}; or samples from `stance`")
     parser.add_argument(
-        "--stances", type=Path, metavar="DATA", help="articles with labelled stances: train a stance adapter on them"
+        "--stances", nargs="+", type=Path, metavar="DATA", help="articles with labelled stances: train a stance adapter"
     )
     add_sheet_encoding(parser)
     add_training_arguments(parser, "small, or tune with --start-from")

@@ -40,8 +40,8 @@ def train_on_articles(args: argparse.Namespace) -> int:
                 progress("Tagging articles", done, len(articles))
             return found
 
-        train = examples([find_split(args.stances, "train") or args.stances])
-        dev = examples(args.dev or [part for part in [find_split(args.stances, "dev")] if part])
+        train = examples([find_split(path, "train") or path for path in args.stances])
+        dev = examples(args.dev or [part for path in args.stances if (part := find_split(path, "dev"))])
         scores = train_stance(
             train, args.output, start=args.start_from, dev=dev, config=config, device=args.device, progress=progress
         )

@@ -216,8 +216,10 @@ def test_labelled_articles_train_an_adapter_on_a_base(stance_model, run, tmp_pat
         labels = [{"id": "a", "targets": [{"target": "the dam", "against": [[0, 21]], "opposite": "no dam"}]}]
         write_jsonl(tmp_path / "labels" / f"{split}.jsonl", labels)
     given = ["--texts", news, "--start-from", stance_model.folder.with_name("base"), "--set", "stance.least=0.7"]
-    printed = run("train", "--stances", tmp_path / "labels", *given, "--output", tmp_path / "mine", "--device", "cpu")
-    assert "from 1 labels" in printed
+    more = [{"text": "“The dam is a boon,” Bo Lind said.", "targets": [{"target": "the dam", "for": [[0, 20]]}]}]
+    stances = ["--stances", tmp_path / "labels", write_jsonl(tmp_path / "more.jsonl", more)]
+    printed = run("train", *stances, *given, "--output", tmp_path / "mine", "--device", "cpu")
+    assert "from 2 labels" in printed
     assert "stance_f1 on dev" in printed
     assert find_adapter(tmp_path / "mine").least == 0.7
 

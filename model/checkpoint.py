@@ -1,6 +1,5 @@
 """A checkpoint folder: its files, its identity, and how to find one. docs/training.md describes the format."""
 
-import filecmp
 import json
 import re
 import shutil
@@ -69,12 +68,6 @@ class Checkpoint(ModelFolder):
         folder.mkdir(exist_ok=True)
         for name in (*self.files, *(name for name in Adapter.files if (self.folder / name).exists())):
             shutil.copyfile(self.folder / name, folder / name)
-
-    def has_network_of(self, other: "Checkpoint") -> bool:
-        """Whether the two give the same tables."""
-        return self.config == other.config and all(
-            filecmp.cmp(self.folder / name, other.folder / name, shallow=False) for name in (WEIGHTS, TOKENIZER)
-        )
 
     def load_network(self) -> "CofeNet":
         from quotemill.model.network.storage import load_network

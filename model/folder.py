@@ -60,6 +60,13 @@ class ModelFolder(Folder, ABC):
     def load_network(self) -> "nn.Module":
         """In float32, ready for inference."""
 
+    def refusal(self, engine: str) -> QuotemillError:
+        """Of an engine that fails the known answer."""
+        return QuotemillError(
+            f"the engine ({engine}) does not give the answer in {self.folder / KNOWN}, so it was not used: "
+            "install the versions in constraints.txt, or try --engine torch"
+        )
+
 
 def write_json(path: Path, value: dict[str, Any], *, compact: bool = False) -> None:
     layout: dict[str, Any] = {"separators": (",", ":")} if compact else {"indent": 1}

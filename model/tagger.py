@@ -13,7 +13,6 @@ from quotemill.model import checkpoint as files
 from quotemill.model import known_answer
 from quotemill.model.checkpoint import DEFAULT, Checkpoint, bundled_checkpoints, find_checkpoint
 from quotemill.model.engines import Engine, EngineOptions, open_engine
-from quotemill.model.errors import QuotemillError
 from quotemill.model.quotation import Quotation
 from quotemill.model.spans.assembly import EVIDENCE, assemble, quotations_of
 from quotemill.model.spans.confidence import Confidence
@@ -26,7 +25,7 @@ from quotemill.model.speakers.attribution import attribute
 from quotemill.model.speakers.layout import outside_furniture, with_tweets
 from quotemill.model.speakers.nesting import find_passages
 from quotemill.model.speakers.resolver import Resolver
-from quotemill.model.speakers.tags import WIDTH, Tags
+from quotemill.model.speakers.tags import WIDTH, Tags, split_output
 from quotemill.model.stopwatch import Stopwatch
 from quotemill.model.text.sentences import SentenceSplitter
 from quotemill.model.text.subwords import Vocabulary
@@ -70,28 +69,20 @@ class Tagger:
     @classmethod
     def open(cls, checkpoint: Checkpoint, options: EngineOptions, decoder: str = "viterbi") -> "Tagger":
         """With an engine that gave a known answer. A checkpoint with no resolver borrows its language's bundled one."""
-        bundled = None if checkpoint.names else bundled_checkpoints().get(checkpoint.config.language)
-        lender = cls.load(bundled, options) if bundled and bundled != checkpoint.folder else None
-        if lender and checkpoint.has_network_of(lender.checkpoint):
-            tagger = cls(checkpoint, lender.engine, decoder)
-        else:
-            tagger = cls(checkpoint, open_engine(checkpoint, options), decoder)
-            tagger.lender = lender
-            if files.KNOWN in checkpoint.files:
-                tagger._check_engine()
-            elif not lender and not bundled:
-                cls.load(DEFAULT, options)  # Format 1 has no known answer, so the engine is tried on one that has.
-        if lender:
-            tagger.resolver = lender.resolver
+        tagger = cls(checkpoint, open_engine(checkpoint, options), decoder)
+        if not checkpoint.names and (bundled := bundled_checkpoints().get(checkpoint.config.language)):
+            tagger.lender = cls.load(bundled, options)
+            tagger.resolver = tagger.lender.resolver
+        if files.KNOWN in checkpoint.files:
+            tagger._check_engine()
+        elif not tagger.lender:
+            cls.load(DEFAULT, options)  # Format 1 has no known answer, so the engine is tried on one that has.
         return tagger
 
     def _check_engine(self) -> None:
         known = self.checkpoint.read_json(files.KNOWN)
         if not known_answer.agrees(known, self.answer(known.get("text", ""))):
-            raise QuotemillError(
-                f"the engine ({self.engine.name}) does not give the answer in {self.checkpoint.folder / files.KNOWN}, "
-                "so nothing was tagged: install the versions in constraints.txt, or try --engine torch"
-            )
+            raise self.checkpoint.refusal(self.engine.name)
         self.stopwatch.take()
 
     def answer(self, text: str) -> np.ndarray:
@@ -177,12 +168,8 @@ class Tagger:
 
     def _reading(self, batch: list[Words], outputs: list[np.ndarray]) -> Reading:
         histories = self.checkpoint.config.histories
-        size = histories * len(LABELS)
-        rows = [output.reshape(len(output), -1) for output in outputs] or [np.empty((0, size + WIDTH))]
-        table, names = (
-            np.concatenate([row[:, part] for row in rows], dtype=np.float32) for part in np.s_[:size, size:]
-        )
-        return Reading(batch, table.reshape(-1, histories, len(LABELS)), names)
+        parts = [split_output(each, histories) for each in outputs or [np.empty((0, histories * len(LABELS) + WIDTH))]]
+        return Reading(batch, *(np.concatenate(part, dtype=np.float32) for part in zip(*parts, strict=True)))
 
     def _wait(self, batch: list[Words], outputs: Future[list[np.ndarray]]) -> Reading:
         with self.stopwatch("network"):

@@ -1,8 +1,11 @@
 """What the network's name head says of each word. It follows the word's table in the network's output."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
+
+from quotemill.model.spans.labels import LABELS
 
 NAME_KINDS = ("person", "organisation", "place")
 PERSON, ORGANISATION, PLACE = range(len(NAME_KINDS))
@@ -32,6 +35,12 @@ class Tags(NamedTuple):
     @classmethod
     def of(cls, output: Any) -> "Tags":
         return cls(output[:, :7], output[:, 7:10], output[:, 10], output[:, 11], output[:, 12], output[:, WIDTH:])
+
+
+def split_output(output: Any, histories: int) -> tuple[Any, Any]:
+    """The network's output for some words, as their table and as what `Tags.of` reads, which may have no width."""
+    rows, size = output.reshape(len(output), math.prod(output.shape[1:])), histories * len(LABELS)
+    return rows[:, :size].reshape(len(rows), histories, len(LABELS)), rows[:, size:]
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:

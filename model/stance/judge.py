@@ -7,7 +7,6 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from quotemill.model.engines import EngineOptions, open_engine
-from quotemill.model.errors import QuotemillError
 from quotemill.model.folder import KNOWN, TOKENIZER
 from quotemill.model.stance import known_answer
 from quotemill.model.stance.labels import AGAINST, FOR, NEUTRAL
@@ -31,10 +30,7 @@ class Judge:
         self.engine_name = self.engine.name
         self._prompter = Prompter(model.read(TOKENIZER, lambda path: Tokenizer.from_file(str(path))))
         if not known_answer.agrees(model.read_json(KNOWN), self.engine):
-            raise QuotemillError(
-                f"the engine ({self.engine_name}) does not give the answer in {model.folder / KNOWN}, "
-                "so nothing was judged: install the versions in constraints.txt, or try --engine torch"
-            )
+            raise model.refusal(self.engine_name)
 
     def judge(self, target: Target, passages: Sequence[Passage]) -> list[Verdict | None]:
         """None for a passage that is not about the target."""

@@ -44,20 +44,16 @@ def test_an_engine_that_computes_wrongly_is_refused(monkeypatch, language, fault
         Tagger.load(language, EngineOptions(device="cpu"))
 
 
-@pytest.mark.parametrize("window", [192, 160], ids=["the bundled network", "another network"])
-def test_a_format_1_checkpoint_borrows_the_bundled_resolver(copy, tagger, window):
+def test_a_format_1_checkpoint_borrows_the_bundled_resolver(copy, tagger):
     from quotemill.model.network.storage import load_network, save_network
 
     text = "Engineer Mary Holt inspected the dam. She said it was safe."
     network = load_network(Checkpoint(copy))
     network.names = None
-    if window != network.config.window:
-        save_network(network, tagger.windows([tagger.segment(text)]), copy, kept=copy / WEIGHTS)
+    save_network(network, tagger.windows([tagger.segment(text)]), copy, kept=copy / WEIGHTS)
     config = json.loads((copy / "config.json").read_text())
-    config = {"format": 1, "model": config["model"] | {"window": window}, "encoder": config["encoder"]}
+    config = {"format": 1, "model": config["model"] | {"window": 160}, "encoder": config["encoder"]}
     (copy / "config.json").write_text(json.dumps(config))
     for name in (KNOWN, NAMES, RESOLVER):
         (copy / name).unlink()
-    old = Tagger.load(copy)
-    assert (old.lender is None) == (window == network.config.window)
-    assert [quotation.speaker.name for quotation in next(old.tag([text]))] == ["Mary Holt"]
+    assert [quotation.speaker.name for quotation in next(Tagger.load(copy).tag([text]))] == ["Mary Holt"]

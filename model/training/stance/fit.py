@@ -19,6 +19,7 @@ from quotemill.model.stance.labels import AGAINST, FOR, NEUTRAL, SIDES, STANCES,
 from quotemill.model.stance.prompts import Prompter
 from quotemill.model.stance.target import Target
 from quotemill.model.text.windows import Window, pad
+from quotemill.model.training.regression import minimised
 from quotemill.model.training.stance.config import StanceConfig
 from quotemill.model.training.work import SAVE_SECONDS, save_state
 
@@ -102,21 +103,14 @@ def _turned(example: Example) -> Example:
 def calibrate(classifier: nn.Linear, scores: Tensor, stances: Sequence[str]) -> Tensor:
     """Fit one temperature, and a bias for each stance, to held-out `scores`, and fold them into the classifier.
 
-    The biases undo the balancing of the training examples. A mild pull gives few examples a finite answer.
-    Returns the scores as they are now.
+    The biases undo the balancing of the training examples. Returns the scores as they are now.
     """
     wanted = torch.tensor([STANCES.index(stance) for stance in stances])
-    change = torch.zeros(1 + len(STANCES), requires_grad=True)
-    optimizer = torch.optim.LBFGS([change], max_iter=200, line_search_fn="strong_wolfe")
 
-    def loss() -> Tensor:
-        optimizer.zero_grad()
-        total = functional.cross_entropy(scores * change[0].exp() + change[1:], wanted, reduction="sum")
-        total = total + 2 * change.square().sum()
-        total.backward()
-        return total
+    def loss(change: Tensor) -> Tensor:
+        return functional.cross_entropy(scores * change[0].exp() + change[1:], wanted, reduction="sum")
 
-    optimizer.step(loss)
+    change = minimised(loss, 1 + len(STANCES), pull=2).float()
     with torch.no_grad():
         scale, biases = change[0].exp().item(), change[1:].to(classifier.bias.device)
         classifier.weight *= scale

@@ -16,16 +16,11 @@ _TEACHERS_OWN_HISTORY = 0.6
 
 def batch_loss(tables: Tensor, batch: Sequence[Sample], head: str, shares: Sequence[float]) -> Tensor:
     """The loss summed over the words that the windows own. `tables` is `[B, W, histories, 7]`."""
-    owned = np.zeros(tables.shape[:2], bool)
-    for row, (_, window) in zip(owned, batch, strict=True):
-        row[window.owned] = True
+    owned, first = owned_words(batch, tables.shape[1])
     histories = tables.shape[2]
     labels = np.concatenate([example.labels[window.words] for example, window in batch])
-    first = np.concatenate([example.words.opens_paragraph[window.words] for example, window in batch])
     true = np.concatenate([histories_of(x.labels, x.words.opens_paragraph, histories)[w.words] for x, w in batch])
-    table = tables[torch.from_numpy(owned)]
-    counts = owned.sum(1)
-    first[np.cumsum(counts) - counts] = True
+    table, counts = tables[owned], owned.sum(1).numpy()
     if head == "crf":
         return _log_partition(table, first, true) - table[np.arange(len(table)), true, labels].sum()
 
@@ -38,9 +33,25 @@ def batch_loss(tables: Tensor, batch: Sequence[Sample], head: str, shares: Seque
     for (example, window), end, count in zip(batch, np.cumsum(counts), counts, strict=True):
         if example.table is not None:
             rows = slice(end - count, end)
-            taught = _TEACHERS_OWN_HISTORY * one_hot[true[rows]] + (1 - _TEACHERS_OWN_HISTORY) / histories
+            taught = history_weights(true[rows], histories)
             targets[rows] = taught[..., None] * np.exp(example.table[window.words].astype(np.float32))
     return -(table * torch.from_numpy(targets).to(table)).sum()
+
+
+def owned_words(batch: Sequence[Sample], width: int) -> tuple[Tensor, np.ndarray]:
+    """Which of `[B, width]` words the windows own; and of those, which open a paragraph or a window."""
+    owned = np.zeros((len(batch), width), bool)
+    for row, (_, window) in zip(owned, batch, strict=True):
+        row[window.owned] = True
+    first = np.concatenate([example.words.opens_paragraph[window.words] for example, window in batch])
+    counts = owned.sum(1)
+    first[np.cumsum(counts) - counts] = True
+    return torch.from_numpy(owned), first
+
+
+def history_weights(own: np.ndarray, histories: int) -> np.ndarray:
+    """`[words, histories]`: how much each row of a teacher's table counts, given the history that it decoded."""
+    return _TEACHERS_OWN_HISTORY * np.eye(histories, dtype=np.float32)[own] + (1 - _TEACHERS_OWN_HISTORY) / histories
 
 
 def _log_partition(table: Tensor, first: np.ndarray, true: np.ndarray) -> Tensor:

@@ -11,13 +11,20 @@ from quotemill.model.network.devices import has_bfloat16
 from quotemill.model.network.encoders import DebertaEncoder, HuggingFaceEncoder
 from quotemill.model.text.windows import pad
 from quotemill.model.training.examples import Sample
+from quotemill.model.training.imitation import imitation_loss
 from quotemill.model.training.losses import batch_loss
 from quotemill.model.training.recipe import TrainingConfig
 
+_HEADS = ("head.", "names.")
+
 
 class Optimizer:
-    def __init__(self, network: CofeNet, config: TrainingConfig, device: torch.device) -> None:
+    def __init__(
+        self, network: CofeNet, config: TrainingConfig, device: torch.device, imitated: CofeNet | None = None
+    ) -> None:
+        """The answers of `imitated` take the place of the labels."""
         self.network, self.config, self.device = network.to(device), config, device
+        self._imitated = imitated and _working_copy(imitated.to(device), 0, device).requires_grad_(False)
         if config.freeze_embeddings:
             network.encoder.embedding.requires_grad_(False)
         self.working = _working_copy(network, config.dropout, device)
@@ -25,9 +32,7 @@ class Optimizer:
         self._pairs = [(name, exact, working) for (name, exact), working in pairs if exact.requires_grad]
         groups = [
             {
-                "params": [
-                    p for name, p, _ in self._pairs if (name.startswith("head."), p.dim() > 1) == (head, matrix)
-                ],
+                "params": [p for name, p, _ in self._pairs if (name.startswith(_HEADS), p.dim() > 1) == (head, matrix)],
                 "peak": config.head_rate if head else config.encoder_rate,
                 "weight_decay": config.weight_decay * matrix,
             }
@@ -42,7 +47,11 @@ class Optimizer:
         length = min(self.network.config.window, -(-max(len(window.codes) for _, window in batch) // 8) * 8)
         padded = pad([window for _, window in batch], (len(batch), length))
         codes, firsts = (torch.from_numpy(array).to(self.device) for array in padded)
-        loss = batch_loss(self.working(codes, firsts), batch, self.network.config.head, self.config.former_labels)
+        output, model = self.working(codes, firsts), self.network.config
+        if self._imitated:
+            loss = imitation_loss(output, self._imitated(codes, firsts), batch, model.histories)
+        else:
+            loss = batch_loss(output, batch, model.head, self.config.former_labels)
         (loss / self.config.batch_tokens).backward()
         for _, exact, working in self._pairs:
             if working.grad is not None:

@@ -1,7 +1,9 @@
 """Train the network that finds spans, its linker and its confidence: from labels, and from a teacher if given."""
 
+import copy
 import logging
 import random
+import shutil
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -29,6 +31,7 @@ from quotemill.model.quotation import LabelledArticle
 from quotemill.model.spans.decoding import viterbi
 from quotemill.model.spans.labels import ROLES, spans_of
 from quotemill.model.spans.schemes import SCHEMES
+from quotemill.model.speakers.tags import split_output
 from quotemill.model.tagger import Tagger
 from quotemill.model.text.sentences import SentenceSplitter
 from quotemill.model.text.subwords import Vocabulary
@@ -78,9 +81,11 @@ def train_spans(plan: TrainingPlan, work: Path, device: str, progress: Progress)
     def labelled(seed: int) -> list[tuple[LabelledArticle, Example]]:
         return [(article, example(article, text)) for article, text in _varied(plan, seed)]
 
-    taught = []
-    if plan.teacher:
-        taught = teach(plan.teacher, [split_words(text, sentences) for text in plan.unlabelled], work, progress)
+    taught, pool = [], [split_words(text, sentences) for text in plan.unlabelled]
+    if config.imitate:
+        taught = [Example(words, np.zeros(len(words), np.int64)) for words in pool]
+    elif plan.teacher:
+        taught = teach(plan.teacher, pool, work, progress)
 
     def examples_of(epoch: int) -> list[Example]:
         repeats = config.gold_repeats if taught else 1
@@ -92,13 +97,14 @@ def train_spans(plan: TrainingPlan, work: Path, device: str, progress: Progress)
         vocabulary = trim_vocabulary(network, vocabulary, (each.words for each in (*taught, *examples)))
     if not plan.start:
         start_transitions(network, config.transitions, examples)
-    samples = make_batches(examples, vocabulary, network.config.window, config.batch_tokens, config.seed)
+    samples = make_batches([*examples, *taught], vocabulary, network.config.window, config.batch_tokens, config.seed)
+    imitated = copy.deepcopy(network) if config.imitate else None
     if config.prunes:
         log.info("Pruning the encoder")
         prune(network, samples[:_PRUNING_BATCHES], config)
     dev = [example(article, article.text) for article in plan.dev]
     fit(
-        Optimizer(network, config, chosen),
+        Optimizer(network, config, chosen, imitated),
         vocabulary,
         examples_of,
         lambda n: _span_f1(n, vocabulary, dev),
@@ -116,6 +122,8 @@ def train_spans(plan: TrainingPlan, work: Path, device: str, progress: Progress)
     else:
         save_network(network, windows, folder)
         vocabulary.tokenizer.save(str(folder / files.TOKENIZER), pretty=False)
+    if plan.start and network.names:
+        shutil.copyfile(plan.start.folder / files.RESOLVER, folder / files.RESOLVER)
     write_json(folder / files.SENTENCES, sentences.parameters, compact=True)
     write_json(folder / files.CONFIDENCE, {})
     write_known_answer(folder)
@@ -149,9 +157,13 @@ def _starting_point(plan: TrainingPlan, base: Base | None) -> tuple[CofeNet, Voc
         raise QuotemillError("the student's table must have the teacher's shape: give both the same k and scheme")
     if teacher and "crf" in (config.head, teacher.head):
         raise QuotemillError("a CRF has no per-word probabilities to distil: use the cofe or softmax head")
+    if plan.recipe.training.imitate and (not start or (plan.teacher and plan.teacher.checkpoint.id != start.id)):
+        raise QuotemillError("imitate learns from the checkpoint of --start-from, which must be the teacher too")
     if start:
         network = load_network(start)
-        network.config, network.names = config, None  # A name head is of no use once its encoder changes.
+        network.config = config
+        if not plan.recipe.training.imitate:
+            network.names = None  # A name head is of no use once its encoder changes.
         tokenizer = Tokenizer.from_file(str(start.folder / files.TOKENIZER))
         return network, Vocabulary(tokenizer), SentenceSplitter(start.read_json(files.SENTENCES))
     if base:
@@ -166,7 +178,8 @@ def _span_f1(network: CofeNet, vocabulary: Vocabulary, dev: Sequence[Example]) -
     """Exact span F1, averaged over the roles that are labelled."""
     windows = [window for each in dev for window in cut_windows(each.words, vocabulary, network.config.window)]
     first = np.concatenate([each.words.opens_paragraph for each in dev])
-    answers = viterbi(np.concatenate(TorchEngine(network).tables(windows)), first)
+    table, _ = split_output(np.concatenate(TorchEngine(network).tables(windows)), network.config.histories)
+    answers = viterbi(table, first)
     wanted, found = (
         spans_of(SCHEMES[network.config.scheme].to_bio(labels, first), first)
         for labels in (np.concatenate([each.labels for each in dev]), answers)

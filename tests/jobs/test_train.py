@@ -41,7 +41,7 @@ def test_evaluate_lists_errors_and_draws(folder, quotemill, write_jsonl):
     assert ">Moss  I-source</text>" in (folder / "plots" / "attention-example.svg").read_text()
 
 
-def test_speakers_are_trained_on_a_checkpoint_whose_spans_stay(folder, quotemill, toy_articles, write_jsonl):
+def test_speakers_are_trained_on_spans_that_stay_and_outlive_slimming(folder, quotemill, toy_articles, write_jsonl):
     def with_speakers(article):
         entities = {}
         for quote in article["quotes"]:
@@ -62,3 +62,10 @@ def test_speakers_are_trained_on_a_checkpoint_whose_spans_stay(folder, quotemill
     assert figures["names_wrong"] < 10
     both = "corpus --speakers who --start-from named --output lost"
     assert "too few to replace" in quotemill("train", *both.split(), cwd=folder, status=1).stderr
+
+    changes = "--set training.composed=0 --set training.batch_tokens=64 --set training.kept_heads=0.5"
+    slimming = f"corpus --start-from named --recipe slim {changes} --output slim"
+    quotemill("train", *slimming.split(), cwd=folder)
+    assert json.loads((folder / "slim/config.json").read_text())["encoder"]["layer_sizes"] == [[16, 64]] * 2
+    scored = quotemill("evaluate", "who", "--speakers", "--checkpoint", "slim", "--json", cwd=folder)
+    assert json.loads(scored.stdout)["names_right"] > 90

@@ -19,7 +19,7 @@ from quotemill.model.training.corpora import read_corpora
 from quotemill.model.training.examples import Example, label_words, make_batches
 from quotemill.model.training.plan import TrainingPlan
 from quotemill.model.training.pruning import prune
-from quotemill.model.training.recipe import Recipe, TrainingConfig
+from quotemill.model.training.recipe import Recipe, TrainingConfig, read_recipe
 from quotemill.model.training.train import train
 from quotemill.model.training.transitions import start_transitions
 from quotemill.model.training.vocabulary import trim_vocabulary
@@ -109,6 +109,27 @@ def test_pruning_shrinks_the_layers_and_keeps_their_states(plan, tagger):
     prune(network, batches, TrainingConfig(kept_heads=0.5, kept_feed_forward=0.75, relu=True))
     assert np.sum(encoder.describe()["layer_sizes"], 0).tolist() == [32, 192]
     assert (network.eval().word_states(*inputs) - before).abs().mean() < 0.01
+
+
+def test_of_units_that_do_the_same_work_one_is_kept(plan, tagger):
+    torch.manual_seed(0)
+    encoder, tokenizer = pretrained_encoder(plan.recipe.model)
+    network = CofeNet(encoder, plan.recipe.model).eval()
+    with torch.no_grad():
+        for layer in encoder.layers:  # Loud twins, which a ranking by size would keep in place of the quiet units.
+            layer.intermediate.dense.weight[64:] = layer.intermediate.dense.weight[0].mul_(3)
+            layer.output.dense.weight *= 10
+    examples = [Example(words, np.zeros(len(words))) for words in (tagger.segment(each.text) for each in plan.train)]
+    batches = make_batches(examples, Vocabulary(tokenizer), 64, 128, 0)
+    twins = [layer.intermediate.dense.weight[0].clone() for layer in encoder.layers]
+    prune(network, batches, TrainingConfig(kept_feed_forward=0.5))
+    for layer, twin in zip(encoder.layers, twins, strict=True):
+        assert 1 <= (layer.intermediate.dense.weight == twin).all(1).sum() <= 8
+
+
+def test_imitating_needs_a_checkpoint_to_imitate(plan, tmp_path):
+    with pytest.raises(QuotemillError, match="imitate learns from the checkpoint of --start-from"):
+        train(replace(plan, recipe=replace(read_recipe("slim"), model=plan.recipe.model)), tmp_path / "new")
 
 
 def test_the_second_papers_crf_gives_rows_with_no_cue(plan, tmp_path):

@@ -7,7 +7,8 @@ Span = tuple[int, int]
 """Code-point offsets, end exclusive."""
 
 SPANS_VERSION = 5
-"""Goes up whenever a change to the code gives other `Quotation`s from the same checkpoint."""
+"""Goes up whenever a change to the code gives other `Quotation`s from the same checkpoint. A new default
+checkpoint is such a change, since one with no resolver borrows it."""
 
 MOST_CHARACTERS = 2_000_000
 """The longest text that the commands accept."""

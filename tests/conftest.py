@@ -113,6 +113,22 @@ def toy_articles():
 
 
 @pytest.fixture(scope="session")
+def toy_speakers(toy_articles):
+    """The same articles, with their speakers labelled."""
+
+    def with_speakers(article):
+        entities = {}
+        for quote in article["quotes"]:
+            source = article["text"][slice(*quote["source"][0])]
+            entity = entities.setdefault(source, {"type": "person", "sources": [], "mentions": []})
+            entity["sources"] += quote["source"]
+            entity["mentions"] += quote["source"] * source.istitle()
+        return {"text": article["text"], "entities": list(entities.values())}
+
+    return lambda count, seed: list(map(with_speakers, toy_articles(count, seed)))
+
+
+@pytest.fixture(scope="session")
 def toy_encoder(tmp_path_factory, toy_articles):
     """A folder with a tiny BERT and its tokenizer, laid out as Hugging Face does."""
     import torch

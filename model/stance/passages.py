@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from quotemill.model.quotation import Quotation, Span, pieces
+from quotemill.model.quotation import Quotation, Span, pieces, verbatim
 from quotemill.model.stance.target import Target, words_of
 
 SPEAKER = "the speaker"
@@ -88,7 +88,7 @@ def _passage(target: Target, title: str, text: str, quotation: Quotation, source
         title=_hidden(title[:_LONGEST], around),
         before=_hidden("".join(before), around),
         cue=_hidden(pieces(text, quotation.cue) or "", around),
-        content=_hidden((pieces(text, quotation.content) or "")[:_LONGEST], whole),
+        content=_hidden((verbatim(text, quotation.content) or "")[:_LONGEST], whole),
     )
 
 

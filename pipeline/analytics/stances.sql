@@ -1,22 +1,25 @@
--- Who stands where. `stances`, `current_quotes` and `speaker_facts` exist already.
+-- Who stands where. `stances`, `current_quotes`, `cut_versions` and `speaker_facts` exist already.
 
 CREATE VIEW current_stances AS
 SELECT q.*, s.target, s.stance, s.confidence AS stance_confidence FROM current_quotes q JOIN stances s USING (quote_id);
 
 -- The rows that count: what a named speaker put forward or denied. Copies of one statement share its `statement_id`,
--- its date, and the side that most of them were given. The same words after "praised" and "condemned" are no copies.
+-- its date, and the side that most of them were given; cut ones have a say only if no whole one has a row.
+-- The same words after "praised" and "condemned" are no copies.
 CREATE VIEW counted_stances AS
 WITH stated AS (
-    SELECT *, concat_ws(' ', speaker_id, content_key, negated,
-                        CASE WHEN cue_class IN ('support', 'oppose') THEN cue_class END) AS statement_id
-    FROM current_stances WHERE speaker_id IS NOT NULL AND (asserted OR negated)
+    SELECT s.*, uncut IS NULL AS is_whole, (stance = 'for')::INT - (stance = 'against')::INT AS side,
+           concat_ws(' ', coalesce(uncut, version_of(speaker_id, negated, content_key)),
+                     CASE WHEN cue_class IN ('support', 'oppose') THEN cue_class END) AS statement_id
+    FROM current_stances s LEFT JOIN cut_versions ON version = version_of(speaker_id, negated, content_key)
+    WHERE speaker_id IS NOT NULL AND (asserted OR negated)
 ),
 agreed AS (
-    SELECT *, avg((stance = 'for')::INT - (stance = 'against')::INT) OVER copies AS lean,
+    SELECT *, coalesce(avg(side) FILTER (is_whole) OVER copies, avg(side) OVER copies) AS lean,
            min(published_at) OVER copies AS stated_at
     FROM stated WINDOW copies AS (PARTITION BY target, statement_id)
 )
-SELECT a.* EXCLUDE (lean)
+SELECT a.* EXCLUDE (is_whole, side, lean)
            REPLACE (CASE WHEN lean > 0.5 THEN 'for' WHEN lean < -0.5 THEN 'against' ELSE 'neutral' END AS stance),
        date_trunc('month', stated_at)::DATE AS month, f.facts
 FROM agreed a LEFT JOIN speaker_facts f USING (speaker_id);

@@ -21,9 +21,11 @@ CREATE MACRO is_cut_from(cut, whole, starts_a_clause) AS CASE
     END;
 
 -- A version is one wording of a statement. Hashes stand for the texts and ids that are only compared.
+CREATE MACRO version_of(speaker_id, negated, content_key) AS hash(speaker_id, negated, content_key);
+
 CREATE TABLE statements AS
 WITH said AS MATERIALIZED (
-    SELECT hash(speaker_id, negated) AS voice, hash(speaker_id, negated, content_key) AS version,
+    SELECT hash(speaker_id, negated) AS voice, version_of(speaker_id, negated, content_key) AS version,
            hash(quote_id) AS appearance, hash(story_id) AS story, outlet, published_at, kind = 'direct' AS is_direct,
            wording, phrase_keys
     FROM current_quotes
@@ -44,8 +46,11 @@ cuts AS (
 )
 SELECT arg_min(appearance, (NOT is_direct, published_at, appearance)) FILTER (whole IS NULL) AS shown,
        arg_min(appearance, (published_at, appearance)) AS earliest,
-       count(DISTINCT version) AS versions, count(DISTINCT story) AS stories, count(DISTINCT outlet) AS outlets
-FROM said LEFT JOIN cuts USING (version) GROUP BY coalesce(whole, version);
+       count(DISTINCT version) AS versions, count(DISTINCT story) AS stories, count(DISTINCT outlet) AS outlets,
+       coalesce(whole, version) AS uncut, list(version) FILTER (whole IS NOT NULL) AS cut_printings
+FROM said LEFT JOIN cuts USING (version) GROUP BY uncut;
+
+CREATE TABLE cut_versions AS SELECT DISTINCT uncut, unnest(cut_printings) AS version FROM statements;
 
 -- Few statements appeared before the printing that is shown, so this spares the view a second pass over the quotations.
 CREATE TABLE earlier_appearances AS

@@ -24,13 +24,20 @@ def said(speaker, words, stance, day="2026-01-05", **others):
     } | others
 
 
-def ask(rows, sql):
+def ask(rows, sql, cuts=()):
+    """`cuts` are the words of Ann's that were cut from "whole"."""
     with duckdb.connect(config={"threads": 1}) as connection:
         connection.register("given", pa.Table.from_pylist([row | {"quote_id": n} for n, row in enumerate(rows)]))
         connection.execute(
             """CREATE VIEW current_quotes AS SELECT * EXCLUDE (stance) FROM given;
             CREATE VIEW stances AS SELECT quote_id, 'the port' AS target, stance, 0.9 AS confidence FROM given;
-            CREATE VIEW speaker_facts AS SELECT 'ann' AS speaker_id, MAP {'party': 'Green'} AS facts"""
+            CREATE VIEW speaker_facts AS SELECT 'ann' AS speaker_id, MAP {'party': 'Green'} AS facts;
+            CREATE MACRO version_of(speaker_id, negated, content_key) AS hash(speaker_id, negated, content_key)"""
+        )
+        connection.execute(
+            """CREATE TABLE cut_versions AS SELECT version_of('ann', false, 'whole') AS uncut,
+            version_of('ann', false, unnest(?::VARCHAR[])) AS version""",
+            [list(cuts)],
         )
         connection.execute(Path(analytics.__file__).with_name("stances.sql").read_text("utf-8"))
         return connection.sql(sql).fetchall()
@@ -57,6 +64,12 @@ def test_a_speaker_is_counted_once_for_each_thing_put_forward_or_denied():
     assert ask(rows, by("outlet")) == [("Herald", 1, 1), ("Post", 2, 2)]
     assert ask(rows, by("month")) == [("2026-01-01", 2, 2), ("2026-02-01", 0, 1)]
     assert ask(rows, by("facts['party']")) == [("Green", 2, 1), (None, 0, 1)]
+
+
+@pytest.mark.parametrize(("whole", "counts"), [([said("Ann", "whole", "for")], (1, 0, 0)), ([], (0, 1, 0))])
+def test_cut_versions_count_once_and_the_whole_one_decides(whole, counts):
+    rows = [*whole, said("Ann", "start", "against"), said("Ann", "end", "against")]
+    assert ask(rows, "SELECT n_for, n_against, n_neutral FROM speaker_stances", ["start", "end"]) == [counts]
 
 
 def test_the_interval_is_wilsons():

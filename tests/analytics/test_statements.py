@@ -17,6 +17,8 @@ def test_cut_versions_join_the_whole_and_the_first_appearance_is_named(marked):
     )
     assert (content, kind, stories, outlets, versions) == (WHOLE, "direct", 3, 2, 4)
     assert (url, day) == ("https://news.example/1/0", 1)
+    wholes = "current_quotes JOIN cut_versions ON uncut = version_of(speaker_id, negated, content_key)"
+    assert marked.ask(f"SELECT verbatim FROM {wholes}") == [WHOLE] * 3
     assert marked.ask(f"SELECT url FROM articles WHERE article_id = '{article}'") == [url]
 
 

@@ -41,18 +41,9 @@ def test_evaluate_lists_errors_and_draws(folder, quotemill, write_jsonl):
     assert ">Moss  I-source</text>" in (folder / "plots" / "attention-example.svg").read_text()
 
 
-def test_speakers_are_trained_on_spans_that_stay_and_outlive_slimming(folder, quotemill, toy_articles, write_jsonl):
-    def with_speakers(article):
-        entities = {}
-        for quote in article["quotes"]:
-            source = article["text"][slice(*quote["source"][0])]
-            entity = entities.setdefault(source, {"type": "person", "sources": [], "mentions": []})
-            entity["sources"] += quote["source"]
-            entity["mentions"] += quote["source"] * source.istitle()
-        return {"text": article["text"], "entities": list(entities.values())}
-
+def test_speakers_are_trained_on_spans_that_stay_and_outlive_slimming(folder, quotemill, toy_speakers, write_jsonl):
     for seed, (split, count) in enumerate((("train", 40), ("dev", 12))):
-        write_jsonl(folder / "who" / f"{split}.jsonl", map(with_speakers, toy_articles(count, seed)))
+        write_jsonl(folder / "who" / f"{split}.jsonl", toy_speakers(count, seed))
     arguments = "--speakers who --start-from big --set speakers.size=32 --set speakers.batch_words=60 --output named"
     assert "names_right" in quotemill("train", *arguments.split(), cwd=folder).stdout
     assert len({(folder / name / "weights.safetensors").read_bytes() for name in ("big", "named")}) == 1

@@ -17,7 +17,8 @@ from quotemill.model.network import adapted
 from quotemill.model.tagger import Tagger
 from quotemill.model.training.corpora import read_corpora
 from quotemill.model.training.plan import TrainingPlan
-from quotemill.model.training.recipe import Recipe, TrainingConfig
+from quotemill.model.training.recipe import Recipe, SpeakersConfig, TrainingConfig
+from quotemill.model.training.speakers.corpora import read_speaker_corpora
 from quotemill.model.training.train import train
 from tests.stance_model.tiny import tiny_base
 
@@ -93,6 +94,26 @@ def test_learning_links_anew_keeps_the_adapter(plan, trained, tmp_path):
     recipe = replace(plan.recipe, training=TrainingConfig(freeze_network=True))
     train(replace(plan, recipe=recipe, start=Checkpoint(trained[0])), tmp_path / "linked")
     assert filecmp.cmp(tmp_path / "linked/adapter.safetensors", trained[0] / "adapter.safetensors", shallow=False)
+
+
+def test_an_adapter_gets_speakers_of_its_own_and_is_still_made_whole(
+    plan, trained, toy_speakers, write_jsonl, tmp_path
+):
+    taught, dev = (
+        read_speaker_corpora([write_jsonl(tmp_path / f"{n}.jsonl", toy_speakers(n, n))], {}) for n in (40, 12)
+    )
+    recipe = replace(plan.recipe, speakers=SpeakersConfig(size=32, batch_words=60, epochs=5))
+    named = TrainingPlan(
+        recipe=recipe, train=[], dev=[], start=Checkpoint(trained[0]), speakers_train=taught, speakers_dev=dev
+    )
+    train(named, tmp_path / "named")
+    wanted = Checkpoint(tmp_path / "named").id
+    for name in ("weights.safetensors", "tokenizer.json"):
+        (tmp_path / "named" / name).unlink()
+    adapted.build(CheckpointAdapter(tmp_path / "named"), tmp_path / "whole")
+    tagger = Tagger.load(tmp_path / "whole")
+    assert (tagger.checkpoint.id, tagger.lender) == (wanted, None)
+    assert [each.speaker.name for each in next(tagger.tag(["Cy Moss said the road is shut."]))] == ["Cy Moss"]
 
 
 def test_a_base_that_has_changed_is_refused(adapter, base, tmp_path):

@@ -22,7 +22,9 @@ from deploy.build import build_command
 from quotemill.model.engines import ANY_GPU, EngineOptions
 from quotemill.model.errors import UsageError
 from quotemill.model.progress import silent
+from quotemill.model.stance.target import Target
 from quotemill.pipeline.dataset import Dataset
+from quotemill.pipeline.dataset.targets import remember
 from quotemill.pipeline.extract import plan_extract
 from quotemill.pipeline.night import begin_night
 from quotemill.pipeline.runners.choice import choose_runner
@@ -92,6 +94,14 @@ def test_the_job_translates_with_its_defaults(tmp_path, news_file, translate, gp
     assert "no_use_multiple_sdk_containers" not in options["experiments"]
     assert [host.device for host in hosts] == [ANY_GPU if gpu else "cpu"]
     assert not (tmp_path / "articles").exists()
+
+
+def test_a_night_judges_the_remembered_targets_in_the_same_job(tmp_path, news_file, translate):
+    dataset = Dataset(open_store(str(tmp_path)))
+    begin_night(Inputs([], []), dataset, ReadOptions(), None)
+    remember(dataset, Target("night buses"))
+    stages = translate(planned(find_inputs([str(news_file)]), tmp_path)).proto_pipeline.components.transforms.values()
+    assert all(any(name in each.unique_name for each in stages) for name in ("ExtractQuotes", "JudgePassages"))
 
 
 def test_the_graph_does_not_grow_with_the_files(tmp_path, translate):

@@ -1,5 +1,7 @@
 """What is taken to be about a target, and what the model is shown. All the news here is fictional."""
 
+from dataclasses import replace
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -81,6 +83,12 @@ def test_a_quotation_that_says_only_this_plan_is_judged_with_what_came_before():
             content="“This plan is a folly,”",
         )
     }
+
+
+def test_a_passage_shows_where_its_pieces_were_joined():
+    text = "“The dam,” Tarn said, “is a folly.”"
+    found = replace(quotation(text, "Tarn", "said", "“The dam,”"), content=((0, 10), (22, 35)))
+    assert passages(Target("dam"), "", text, [found])[0].content == "“The dam,” … “is a folly.”"
 
 
 def test_the_same_words_make_the_same_passage_whoever_says_them():

@@ -18,9 +18,10 @@ _STATES = 0.015
 _OTHER_WORDS = 0.05
 
 
-def imitation_loss(output: Tensor, wanted: Tensor, batch: Sequence[Sample], histories: int) -> Tensor:
-    """Summed over the words that the windows own."""
-    return (signals(output, wanted, batch, histories) - signals(wanted, wanted, batch, histories)).square().sum()
+def names_loss(output: Tensor, wanted: Tensor, batch: Sequence[Sample], histories: int) -> Tensor:
+    """Of the name head's part alone, summed over the words that the windows own."""
+    apart = signals(output, wanted, batch, histories) - signals(wanted, wanted, batch, histories)
+    return split_output(apart, histories)[1].square().sum()
 
 
 def signals(output: Tensor, guide: Tensor, batch: Sequence[Sample], histories: int) -> Tensor:

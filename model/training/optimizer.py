@@ -9,9 +9,10 @@ from torch import Tensor, nn
 from quotemill.model.network.cofenet import CofeNet
 from quotemill.model.network.devices import has_bfloat16
 from quotemill.model.network.encoders import DebertaEncoder, HuggingFaceEncoder
+from quotemill.model.speakers.tags import split_output
 from quotemill.model.text.windows import pad
 from quotemill.model.training.examples import Sample
-from quotemill.model.training.imitation import imitation_loss
+from quotemill.model.training.imitation import names_loss
 from quotemill.model.training.losses import batch_loss
 from quotemill.model.training.recipe import TrainingConfig
 
@@ -22,7 +23,7 @@ class Optimizer:
     def __init__(
         self, network: CofeNet, config: TrainingConfig, device: torch.device, imitated: CofeNet | None = None
     ) -> None:
-        """The answers of `imitated` take the place of the labels."""
+        """The name head is held to the answers that `imitated` gives."""
         self.network, self.config, self.device = network.to(device), config, device
         self._imitated = imitated and _working_copy(imitated.to(device), 0, device).requires_grad_(False)
         if config.freeze_embeddings:
@@ -48,10 +49,10 @@ class Optimizer:
         padded = pad([window for _, window in batch], (len(batch), length))
         codes, firsts = (torch.from_numpy(array).to(self.device) for array in padded)
         output, model = self.working(codes, firsts), self.network.config
+        tables = split_output(output.flatten(0, 1), model.histories)[0].unflatten(0, firsts.shape)
+        loss = batch_loss(tables, batch, model.head, self.config.former_labels)
         if self._imitated:
-            loss = imitation_loss(output, self._imitated(codes, firsts), batch, model.histories)
-        else:
-            loss = batch_loss(output, batch, model.head, self.config.former_labels)
+            loss = loss + names_loss(output, self._imitated(codes, firsts), batch, model.histories)
         (loss / self.config.batch_tokens).backward()
         for _, exact, working in self._pairs:
             if working.grad is not None:

@@ -46,8 +46,8 @@ class TrainingConfig:
     """The same for its feed-forward units."""
     relu: bool = False
     """While pruning, change the feed-forward activation to ReLU, which is cheaper than GELU."""
-    imitate: bool = False
-    """Learn the answers that the checkpoint gave before it was pruned, and no label. It keeps its speakers."""
+    keep_speakers: bool = False
+    """Hold the name head to the answers that it gave before, so that the checkpoint's resolver still fits."""
     trim_vocabulary: bool = False
     """Drop the subwords that no training text uses."""
     seed: int = 0
@@ -61,8 +61,6 @@ class TrainingConfig:
             raise ValueError(f"transitions is {self.transitions!r}, not zero, random or prior")
         if self.rank < 0 or (self.rank and (self.prunes or self.trim_vocabulary)):
             raise ValueError("rank must not be negative, and an adapter's encoder cannot be pruned or trimmed")
-        if self.imitate and not self.prunes:
-            raise ValueError("imitate needs something to be pruned")
         if not 0 <= self.dropout < 1:
             raise ValueError("dropout must be at least 0 and under 1")
         if not (0 < self.kept_heads <= 1 and 0 < self.kept_feed_forward <= 1):

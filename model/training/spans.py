@@ -81,11 +81,8 @@ def train_spans(plan: TrainingPlan, work: Path, device: str, progress: Progress)
     def labelled(seed: int) -> list[tuple[LabelledArticle, Example]]:
         return [(article, example(article, text)) for article, text in _varied(plan, seed)]
 
-    taught, pool = [], [split_words(text, sentences) for text in plan.unlabelled]
-    if config.imitate:
-        taught = [Example(words, np.zeros(len(words), np.int64)) for words in pool]
-    elif plan.teacher:
-        taught = teach(plan.teacher, pool, work, progress)
+    pool = [split_words(text, sentences) for text in plan.unlabelled]
+    taught = teach(plan.teacher, pool, work, progress) if plan.teacher else []
 
     def examples_of(epoch: int) -> list[Example]:
         repeats = config.gold_repeats if taught else 1
@@ -98,7 +95,7 @@ def train_spans(plan: TrainingPlan, work: Path, device: str, progress: Progress)
     if not plan.start:
         start_transitions(network, config.transitions, examples)
     samples = make_batches([*examples, *taught], vocabulary, network.config.window, config.batch_tokens, config.seed)
-    imitated = copy.deepcopy(network) if config.imitate else None
+    imitated = copy.deepcopy(network) if config.keep_speakers else None
     if config.prunes:
         log.info("Pruning the encoder")
         prune(network, samples[:_PRUNING_BATCHES], config)
@@ -157,12 +154,12 @@ def _starting_point(plan: TrainingPlan, base: Base | None) -> tuple[CofeNet, Voc
         raise QuotemillError("the student's table must have the teacher's shape: give both the same k and scheme")
     if teacher and "crf" in (config.head, teacher.head):
         raise QuotemillError("a CRF has no per-word probabilities to distil: use the cofe or softmax head")
-    if plan.recipe.training.imitate and (not start or (plan.teacher and plan.teacher.checkpoint.id != start.id)):
-        raise QuotemillError("imitate learns from the checkpoint of --start-from, which must be the teacher too")
+    if plan.recipe.training.keep_speakers and not (start and start.names):
+        raise QuotemillError("keep_speakers needs --start-from, with a checkpoint that has speakers of its own")
     if start:
         network = load_network(start)
         network.config = config
-        if not plan.recipe.training.imitate:
+        if not plan.recipe.training.keep_speakers:
             network.names = None  # A name head is of no use once its encoder changes.
         tokenizer = Tokenizer.from_file(str(start.folder / files.TOKENIZER))
         return network, Vocabulary(tokenizer), SentenceSplitter(start.read_json(files.SENTENCES))

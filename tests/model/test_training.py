@@ -127,8 +127,8 @@ def test_of_units_that_do_the_same_work_one_is_kept(plan, tagger):
         assert 1 <= (layer.intermediate.dense.weight == twin).all(1).sum() <= 8
 
 
-def test_imitating_needs_a_checkpoint_to_imitate(plan, tmp_path):
-    with pytest.raises(QuotemillError, match="imitate learns from the checkpoint of --start-from"):
+def test_keeping_speakers_needs_a_checkpoint_that_has_them(plan, tmp_path):
+    with pytest.raises(QuotemillError, match="keep_speakers needs --start-from"):
         train(replace(plan, recipe=replace(read_recipe("slim"), model=plan.recipe.model)), tmp_path / "new")
 
 

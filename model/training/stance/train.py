@@ -35,6 +35,7 @@ from quotemill.model.training.stance.fit import calibrate, fit
 from quotemill.model.training.work import claim_work_folder
 
 _RANGE_SAMPLES = 128
+_REPORT_EVERY = 256
 _GOING_ON = 1 / 3
 """The share of the rate at which an adapter goes on learning, so that a small sample does not undo the rest."""
 
@@ -66,7 +67,7 @@ def train_stance(
     torch.manual_seed(config.seed)
     network = _learner(source, adapter.read(DIFFERENCE, safetensors.torch.load_file) if adapter else None, config)
     fit(network.to(choose_device(device)), prompter, examples, config, work, progress)
-    scores = _calibrated(network, prompter, dev, config.least) if dev else None
+    scores = _calibrated(network, prompter, dev, config.least, progress) if dev else None
 
     folder = work / "adapter"
     folder.mkdir(exist_ok=True)
@@ -92,10 +93,16 @@ def _learner(source: Path, earlier: dict[str, Tensor] | None, config: StanceConf
     return network
 
 
-def _calibrated(network: Deberta, prompter: Prompter, dev: Sequence[Example], least: float) -> dict[str, float]:
+def _calibrated(
+    network: Deberta, prompter: Prompter, dev: Sequence[Example], least: float, progress: Progress
+) -> dict[str, float]:
     """Calibrate the network on `dev`, and score it there."""
     windows = [prompter.window(each.target, each.passage) for each in dev]
-    before = torch.from_numpy(np.concatenate(TorchEngine(network).tables(windows)))
+    engine, tables = TorchEngine(network), []
+    for at in range(0, len(windows), _REPORT_EVERY):
+        tables += engine.tables(windows[at : at + _REPORT_EVERY])
+        progress("Calibrating", len(tables), len(windows))
+    before = torch.from_numpy(np.concatenate(tables))
     stances = [each.stance for each in dev]
     after = calibrate(network.classifier, before, stances)
     verdicts = [verdict_of(chances, least) for chances in after.softmax(1).numpy()]

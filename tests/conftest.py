@@ -197,12 +197,13 @@ def bundle(stance_model, tmp_path, monkeypatch):
         adapter = shutil.copytree(stance_model.folder.with_name("adapter"), tmp_path / "bundled" / language)
         change_json(adapter / "adapter.json", language=language)
 
-    def build(adapter, whole):
-        change_json(shutil.copytree(stance_model.folder, whole) / "config.json", language=adapter.language)
+    def made_whole(adapter, name, builder):
+        if not (whole := tmp_path / "cache" / name).exists():
+            change_json(shutil.copytree(stance_model.folder, whole) / "config.json", language=adapter.language)
+        return whole
 
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setattr(models, "BUNDLED", tmp_path / "bundled")
-    monkeypatch.setattr(models, "_build", build)
+    monkeypatch.setattr(models, "made_whole", made_whole)
     return add
 
 

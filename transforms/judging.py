@@ -12,7 +12,7 @@ from apache_beam.metrics import Metrics
 
 from quotemill.model.engines import EngineOptions
 from quotemill.model.stance.judge import Verdict
-from quotemill.model.stance.passages import Passage, passages
+from quotemill.model.stance.passages import Voice, voices
 from quotemill.model.stance.target import Target
 from quotemill.transforms.batches import ArticleBatch, BatchArticles
 from quotemill.transforms.extracting import ExtractQuotes, rows_by_article
@@ -23,7 +23,7 @@ from quotemill.transforms.verdicts import stance_columns, stance_model_for, targ
 
 log = logging.getLogger(__name__)
 
-_REPORT_EVERY = 128
+_VOICES_A_REPORT = 64
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +31,7 @@ class PassageBatch:
     """Passages for one target and one stance model. One with no passages needs no model."""
 
     target: Target
-    passages: list[Passage] = field(default_factory=list)
+    voices: list[Voice] = field(default_factory=list)
     articles: int = 0
     """How many it stands for, as progress."""
     model: str | None = None
@@ -41,6 +41,7 @@ class PassageBatch:
     ticket: Any = None
     """The caller's own."""
     verdicts: list[Verdict | None] = field(default_factory=list)
+    """One for each passage of each voice."""
     engine: str | None = None
     seconds: dict[str, float] = field(default_factory=dict)
 
@@ -86,16 +87,16 @@ class JudgePassages(beam.PTransform):
 
 
 def judge_batch(batch: PassageBatch, models: Models, advance: Callable[[int], None]) -> PassageBatch:
-    if not batch.passages:
+    if not batch.voices:
         advance(batch.articles)
         return batch
     assert batch.model
     judge, started = models.judge(batch.model, batch.model_id), time.perf_counter()
     verdicts: list[Verdict | None] = []
-    reported = 0
-    for start in range(0, len(batch.passages), _REPORT_EVERY):
-        verdicts += judge.judge(batch.target, batch.passages[start : start + _REPORT_EVERY])
-        done = batch.articles * len(verdicts) // len(batch.passages)
+    reported, passages = 0, sum(map(len, batch.voices))
+    for start in range(0, len(batch.voices), _VOICES_A_REPORT):
+        verdicts += judge.judge(batch.target, batch.voices[start : start + _VOICES_A_REPORT])
+        done = batch.articles * len(verdicts) // passages
         advance(done - reported)
         reported = done
     Metrics.counter("quotemill", "quotations_judged").inc(len(verdicts))
@@ -120,11 +121,16 @@ def _passages(batch: ArticleBatch, target: Target, named: str | None, models: Mo
         Metrics.counter("quotemill", f"unjudged.{batch.language}").inc(len(batch.articles))
         return
     chosen = [
-        (rows[place], passage)
+        (rows, voice)
         for article, quotations, rows in zip(batch.articles, batch.found, rows_by_article(batch), strict=True)
-        for place, passage in passages(target, _title(article), article["text"], quotations).items()
+        for voice in voices(target, _title(article), article["text"], quotations)
     ]
-    yield PassageBatch(target=target, passages=[p for _, p in chosen], model=model, ticket=[row for row, _ in chosen])
+    yield PassageBatch(
+        target=target,
+        voices=[tuple(voice.values()) for _, voice in chosen],
+        model=model,
+        ticket=[rows[place] for rows, voice in chosen for place in voice],
+    )
 
 
 def _rows(batch: PassageBatch) -> Iterator[Any]:

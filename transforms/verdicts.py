@@ -9,7 +9,7 @@ from quotemill.model.engines import EngineOptions
 from quotemill.model.quotation import Quotation
 from quotemill.model.stance.judge import Judge, Verdict
 from quotemill.model.stance.models import bundled_adapters
-from quotemill.model.stance.passages import passages
+from quotemill.model.stance.passages import voices
 from quotemill.model.stance.target import Target
 from quotemill.transforms.archives.repair import storable
 from quotemill.transforms.stance_models import opened_stance_model
@@ -53,16 +53,13 @@ def verdicts_on(
     target: Target, tagged: Sequence[tuple[str, Sequence[Quotation]]], find_judge: Callable[[], Judge | None]
 ) -> list[Verdict | None] | None:
     """One for each of the texts' quotations, in order. None if a judge is needed, and there is none."""
-    chosen = {
-        (number, place): passage
-        for number, (text, quotations) in enumerate(tagged)
-        for place, passage in passages(target, None, text, quotations).items()
-    }
+    chosen = [(number, voice) for number, each in enumerate(tagged) for voice in voices(target, None, *each)]
     verdicts = {}
     if chosen:
         if not (judge := find_judge()):
             return None
-        verdicts = dict(zip(chosen, judge.judge(target, list(chosen.values())), strict=True))
+        places = [(number, place) for number, voice in chosen for place in voice]
+        verdicts = dict(zip(places, judge.judge(target, [tuple(voice.values()) for _, voice in chosen]), strict=True))
     return [verdicts.get((number, place)) for number, (_, each) in enumerate(tagged) for place in range(len(each))]
 
 

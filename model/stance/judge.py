@@ -9,11 +9,14 @@ from tokenizers import Tokenizer
 from quotemill.model.engines import EngineOptions, open_engine
 from quotemill.model.folder import KNOWN, TOKENIZER
 from quotemill.model.stance import known_answer
-from quotemill.model.stance.labels import AGAINST, FOR, NEUTRAL
+from quotemill.model.stance.labels import AGAINST, FOR, NEUTRAL, SIDES
 from quotemill.model.stance.models import StanceModel
-from quotemill.model.stance.passages import Passage
+from quotemill.model.stance.passages import Passage, Voice
 from quotemill.model.stance.prompts import Prompter, chances
 from quotemill.model.stance.target import Target
+
+_EVEN_START = 0.5
+"""What each side counts for before a speaker's other passages are added: Jeffreys' prior."""
 
 
 class Verdict(NamedTuple):
@@ -32,13 +35,29 @@ class Judge:
         if not known_answer.agrees(model.read_json(KNOWN), self.engine):
             raise model.refusal(self.engine_name)
 
-    def judge(self, target: Target, passages: Sequence[Passage]) -> list[Verdict | None]:
-        """None for a passage that is not about the target."""
-        return [verdict_of(each, self.model.least) for each in self.chances([(target, each) for each in passages])]
+    def judge(self, target: Target, voices: Sequence[Voice]) -> list[Verdict | None]:
+        """One for each passage of each voice, in order. None for a passage that is not about the target."""
+        distinct = list(dict.fromkeys(passage for voice in voices for passage in voice))
+        alone = dict(zip(distinct, self.chances([(target, each) for each in distinct]), strict=True))
+        weighed = (weighed_together(np.array([alone[passage] for passage in voice])) for voice in voices)
+        return [verdict_of(each, self.model.least) for voice in weighed for each in voice]
 
     def chances(self, pairs: Sequence[tuple[Target, Passage]]) -> list[np.ndarray]:
         """Of each of `STANCES`."""
         return list(chances([self._prompter.window(*each) for each in pairs], self.engine)) if pairs else []
+
+
+def weighed_together(alone: np.ndarray) -> np.ndarray:
+    """`[a voice's passages, stances]`: each side's chance, weighted by that side's share of the other passages.
+
+    A speaker seldom takes both sides in one article, so a doubtful side that goes against the rest is likely a
+    misreading. A voice of one passage stays as it is.
+    """
+    sides = alone[:, : len(SIDES)]
+    others = sides.sum(0) - sides + _EVEN_START
+    weighed = alone.copy()
+    weighed[:, : len(SIDES)] *= others / others.mean(1, keepdims=True)
+    return weighed / weighed.sum(1, keepdims=True)
 
 
 def verdict_of(each_stance: np.ndarray, least: float) -> Verdict | None:

@@ -30,6 +30,10 @@ class Passage:
     content: str
 
 
+Voice = tuple[Passage, ...]
+"""One speaker's passages in one article. They are judged together."""
+
+
 def passages(target: Target, title: str | None, text: str, quotations: Sequence[Quotation]) -> dict[int, Passage]:
     """By index among `quotations`, which are all of the article's. Nobody takes a stance on themselves."""
     if not target.may_be_in(title, text):
@@ -50,6 +54,14 @@ def passages(target: Target, title: str | None, text: str, quotations: Sequence[
         for at, quotation in enumerate(quotations)
         if (is_subject or is_near(quotation)) and not _is_the_target(quotation.speaker.name, target)
     }
+
+
+def voices(target: Target, title: str | None, text: str, quotations: Sequence[Quotation]) -> list[dict[int, Passage]]:
+    """The same passages, with each speaker's together."""
+    by_party: dict[str | Span, dict[int, Passage]] = {}
+    for at, passage in passages(target, title, text, quotations).items():
+        by_party.setdefault(_party(quotations[at]), {})[at] = passage
+    return list(by_party.values())
 
 
 def _party(quotation: Quotation) -> str | Span:

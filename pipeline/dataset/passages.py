@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from quotemill.model.stance.passages import Passage, passages
+from quotemill.model.stance.passages import Passage, voices
 from quotemill.model.stance.target import Target
 from quotemill.pipeline.dataset.dataset import Dataset
 from quotemill.pipeline.dataset.files import read_stamped
@@ -27,13 +27,14 @@ def naming(target: Target, articles: pa.Table) -> list[dict[str, Any]]:
     return [article for article in articles.to_pylist() if target.may_be_in(article["title"], article["text"])]
 
 
-def stored_passages(
+def stored_voices(
     dataset: Dataset, part: Part, target: Target, articles: list[dict[str, Any]]
-) -> Iterator[StoredPassage]:
+) -> Iterator[list[StoredPassage]]:
     quotes, found = stored_quotations(read_stamped(dataset.store, part.quotes_path)[0], articles)
     ids = defaultdict(list)
     for row in quotes.select(["article_id", "quote_id"]).to_pylist():
         ids[row["article_id"]].append(row["quote_id"])
     for article, quotations in zip(articles, found, strict=True):
-        for place, passage in passages(target, article["title"], article["text"], quotations).items():
-            yield StoredPassage(ids[article["article_id"]][place], article["article_id"], passage)
+        name = article["article_id"]
+        for voice in voices(target, article["title"], article["text"], quotations):
+            yield [StoredPassage(ids[name][place], name, passage) for place, passage in voice.items()]

@@ -16,7 +16,7 @@ from quotemill.model.stance.target import Target
 from quotemill.pipeline.analytics.export import export
 from quotemill.pipeline.dataset import Dataset
 from quotemill.pipeline.dataset.inventory import Inventory
-from quotemill.pipeline.dataset.passages import PASSAGE_COLUMNS, naming, stored_passages
+from quotemill.pipeline.dataset.passages import PASSAGE_COLUMNS, naming, stored_voices
 from quotemill.pipeline.samples.labels import BETWEEN_NAMES
 from quotemill.transforms.archives.article import hash_of
 
@@ -35,7 +35,7 @@ def draw_sample(dataset: Dataset, target: Target, size: int, progress: Progress)
         model = dataset.log.stance_models.get(part.language or "")
         if not (model and (articles := naming(target, dataset.read(part, PASSAGE_COLUMNS)[0]))):
             continue
-        found = list(stored_passages(dataset, part, target, articles))
+        found = [each for voice in stored_voices(dataset, part, target, articles) for each in voice]
         ids = pa.array([each.quote_id for each in found], pa.string())
         kept = set(current.filter(pc.is_in(current, ids)).to_pylist())
         for quote_id, _, passage in (each for each in found if each.quote_id in kept):

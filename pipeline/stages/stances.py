@@ -11,7 +11,7 @@ from quotemill.model.stance.target import Target
 from quotemill.pipeline.assignments import StanceAssignment
 from quotemill.pipeline.dataset import Dataset, pieces
 from quotemill.pipeline.dataset.layout import stance_model_folder
-from quotemill.pipeline.dataset.passages import PASSAGE_COLUMNS, naming, stored_passages
+from quotemill.pipeline.dataset.passages import PASSAGE_COLUMNS, naming, stored_voices
 from quotemill.pipeline.dataset.schemas import STANCES
 from quotemill.pipeline.dataset.stances import STANCES_LAYER, read_stances, save_stances
 from quotemill.transforms.archives.article import hash_of
@@ -41,7 +41,7 @@ class StanceReceipt:
 
 
 def read_passages(assignment: StanceAssignment, dataset: Dataset) -> PassageBatch:
-    """A passage that has a verdict already, or comes twice, is not in the batch again."""
+    """A voice that has its verdicts already, or comes twice, is not in the batch again."""
     started, part, stamp = time.perf_counter(), assignment.part, assignment.stamp
     target = Target(stamp.target[0], tuple(stamp.target[1:]))
     articles = naming(target, dataset.read_range(part, assignment.rows, PASSAGE_COLUMNS))
@@ -50,17 +50,22 @@ def read_passages(assignment: StanceAssignment, dataset: Dataset) -> PassageBatc
         return replace(batch, ticket=_Ticket(assignment, unjudged=len(articles)))
     judge = hash_of(stamp.stance_model, str(stamp.layers[STANCES_LAYER]), *stamp.target)
     known, rows, wanted = _known_verdicts(dataset, assignment), [], {}
-    for each in stored_passages(dataset, part, target, articles):
-        key = hash_of(judge, *astuple(each.passage))
-        rows.append({"quote_id": each.quote_id, "article_id": each.article_id, "verdict_key": key})
-        if key not in known:
-            wanted[key] = each.passage
+    for stored in stored_voices(dataset, part, target, articles):
+        voice = tuple(each.passage for each in stored)
+        whole = hash_of(judge, *(text for passage in voice for text in astuple(passage)))
+        keys = tuple(hash_of(whole, str(at)) for at in range(len(voice)))
+        rows += [
+            {"quote_id": each.quote_id, "article_id": each.article_id, "verdict_key": key}
+            for each, key in zip(stored, keys, strict=True)
+        ]
+        if not all(key in known for key in keys):
+            wanted[keys] = voice
     return replace(
         batch,
-        passages=list(wanted.values()),
+        voices=list(wanted.values()),
         model=dataset.store.url(stance_model_folder(stamp.stance_model)),
         model_id=stamp.stance_model,
-        ticket=_Ticket(assignment, rows, known, list(wanted)),
+        ticket=_Ticket(assignment, rows, known, [key for keys in wanted for key in keys]),
         seconds={"passages": time.perf_counter() - started},
     )
 
@@ -85,8 +90,8 @@ def write_verdicts(batch: PassageBatch, dataset: Dataset) -> StanceReceipt:
     return StanceReceipt(
         task=assignment.name,
         file=part.stances_path(batch.target.name),
-        judged=len(batch.passages),
-        reused=len(ticket.rows) - len(batch.passages),
+        judged=len(ticket.keys),
+        reused=len(ticket.rows) - len(ticket.keys),
         engine=batch.engine,
         seconds=batch.seconds,
     )

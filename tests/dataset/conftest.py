@@ -75,8 +75,9 @@ class HashJudge:
     model: str
     engine_name = "hash"
 
-    def judge(self, target, passages):
-        numbers = [zlib.crc32(str((self.model, target, each)).encode()) for each in passages]
+    def judge(self, target, voices):
+        passages = [each for voice in voices for each in voice]
+        numbers = [zlib.crc32(str((self.model, target, each, voice)).encode()) for voice in voices for each in voice]
         verdicts = [Verdict(("for", "against", "neutral")[number % 3], number / 2**32) for number in numbers]
         return [None if "shut" in each.content else verdict for each, verdict in zip(passages, verdicts, strict=True)]
 

@@ -97,7 +97,7 @@ def test_a_worker_loads_the_stance_model_from_the_store(bucket, stance_model):
     dataset = Dataset(open_store(bucket.url("judged")))
     use_stance_model(dataset, str(stance_model.folder))
     judge = Models(EngineOptions()).judge(dataset.store.url(f"stance-models/{stance_model.id}"), stance_model.id)
-    (verdict,) = judge.judge(toy_examples()[0].target, [toy_examples()[0].passage])
+    (verdict,) = judge.judge(toy_examples()[0].target, [(toy_examples()[0].passage,)])
     assert (verdict.stance, dataset.log.stance_models) == ("for", {"en": stance_model.id})
 
 

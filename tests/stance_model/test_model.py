@@ -13,7 +13,7 @@ from quotemill.model.engines.openvino_engine import OpenVinoEngine
 from quotemill.model.errors import QuotemillError
 from quotemill.model.evaluation.stances import score_stances
 from quotemill.model.network.deberta import load_public, set_loud_apart
-from quotemill.model.stance.judge import Judge, verdict_of
+from quotemill.model.stance.judge import Judge, verdict_of, weighed_together
 from quotemill.model.stance.models import StanceAdapter, StanceModel, find_stance_model
 from quotemill.model.stance.passages import Passage
 from quotemill.model.stance.target import Target
@@ -53,11 +53,12 @@ def test_the_network_gives_what_transformers_gives(stance_model):
 
 @pytest.mark.parametrize("engine", ["openvino", "torch"])
 def test_each_engine_gives_what_was_learned(stance_model, engine):
-    verdicts = Judge(stance_model, EngineOptions(device="cpu", engine=engine)).judge(FERRY, PASSAGES)
+    judge = Judge(stance_model, EngineOptions(device="cpu", engine=engine))
+    verdicts = judge.judge(FERRY, [(each,) for each in PASSAGES])
     assert [verdict and verdict.stance for verdict in verdicts] == ["for", "against", "neutral", None]
 
 
-def test_a_verdict_does_not_depend_on_its_neighbours(judge):
+def test_chances_do_not_depend_on_the_rest_of_the_batch(judge):
     long = Passage(title="t " * 99, before="b " * 99, cue="c " * 99, content="[SEP] word " * 500)
     mixed = [*PASSAGES, long, replace(long, content="Rain")] * 3
     alone = [judge.chances([(FERRY, each)])[0] for each in mixed]
@@ -77,6 +78,29 @@ def test_a_verdict_does_not_depend_on_its_neighbours(judge):
 )
 def test_an_unsure_side_is_neutral(chances, verdict):
     assert verdict_of(np.array(chances), 0.6) == verdict
+
+
+def test_a_speakers_other_quotations_settle_a_doubtful_side_and_leave_the_rest():
+    sure_for, doubtful_for, fact = [0.9, 0.02, 0.06, 0.02], [0.5, 0.05, 0.4, 0.05], [0.1, 0.02, 0.8, 0.08]
+    sure_against, doubtful_against = [0.01, 0.96, 0.02, 0.01], [0.1, 0.62, 0.23, 0.05]
+
+    def last(*voice):
+        return verdict_of(weighed_together(np.array(voice))[-1], 0.6).stance
+
+    assert (last(doubtful_for), last(sure_for, sure_for, doubtful_for)) == ("neutral", "for")
+    assert (last(doubtful_against), last(sure_for, sure_for, doubtful_against)) == ("against", "neutral")
+    assert last(sure_for, sure_for, sure_against) == "against"
+    assert last(*[sure_for] * 50, fact) == "neutral"
+
+
+def test_weighing_favours_no_side_and_no_order():
+    chance = np.random.default_rng(0)
+    for size in (1, 2, 3, 40):
+        alone, order, turned = chance.dirichlet([0.3] * 4, size), chance.permutation(size), [1, 0, 2, 3]
+        weighed = weighed_together(alone)
+        np.testing.assert_allclose(weighed_together(alone[order][:, turned]), weighed[order][:, turned])
+        np.testing.assert_allclose(weighed.sum(1), 1)
+        np.testing.assert_allclose(weighed_together(alone[:1]), alone[:1])
 
 
 def test_an_engine_that_answers_wrongly_judges_nothing(stance_model, monkeypatch):

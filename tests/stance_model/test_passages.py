@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from quotemill.model.errors import QuotemillError
 from quotemill.model.quotation import Quotation, Speaker
-from quotemill.model.stance.passages import Passage, passages
+from quotemill.model.stance.passages import Passage, passages, voices
 from quotemill.model.stance.target import Target
 
 
@@ -83,6 +83,18 @@ def test_a_quotation_that_says_only_this_plan_is_judged_with_what_came_before():
             content="“This plan is a folly,”",
         )
     }
+
+
+def test_a_voice_is_one_named_speakers_and_the_unnamed_stand_alone():
+    text = "Tarn said the dam is dear. Orr said it is cheap. She said it leaks. One said yes. Another said no."
+    found = [
+        quotation(text, "Tarn", "said", "the dam is dear", "Ida Tarn"),
+        quotation(text, "Orr", "said", "it is cheap", "Bo Orr"),
+        quotation(text, "She", "said", "it leaks", "Ida Tarn"),
+        quotation(text, "One", "said", "yes"),
+        quotation(text, "Another", "said", "no."),
+    ]
+    assert [list(voice) for voice in voices(Target("dam"), "", text, found)] == [[0, 2], [1], [3], [4]]
 
 
 def test_a_passage_shows_where_its_pieces_were_joined():

@@ -16,7 +16,7 @@ CLEAN = 'alias,name,home_state\nJosé Núñez,"\'-Núñez, José",Tarn\nBob,7,\n
     "data",
     [
         CLEAN.encode(),
-        gzip.compress(CLEAN.encode()),
+        gzip.compress(CLEAN.encode(), mtime=0),
         CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
         "Names, checked\n\nAlias;NAME;Home State;\n José Núñez ;'-Núñez, José;Tarn;\n;;;\nBob;7;;\n".encode(),
         CLEAN.encode().decode("cp1252").encode(),

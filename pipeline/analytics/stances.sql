@@ -29,15 +29,16 @@ CREATE MACRO stance_bound(n_for, n_against, z) AS
 round((n_for - n_against + z * sqrt(4 * n_for * n_against / nullif(n_for + n_against, 0) + z * z))
       / (n_for + n_against + z * z), 3);
 
--- One row for each target and each value of `cut`, which is any expression over `counted_stances`.
-CREATE MACRO stances_by(cut) AS TABLE
+-- One row for each target and each value of an expression over `counted_stances`.
+-- DuckDB refuses a parameter that has the name of a column in any view below this one.
+CREATE MACRO stances_by(expression) AS TABLE
 SELECT * EXCLUDE (speakers, first_seen, last_seen),
        round((n_for - n_against) / nullif(n_for + n_against, 0), 3) AS score,
        stance_bound(n_for, n_against, -1.96::DOUBLE) AS score_low,
        stance_bound(n_for, n_against, 1.96::DOUBLE) AS score_high,
        speakers, first_seen, last_seen
 FROM (
-    SELECT target, cut AS value,
+    SELECT target, expression AS value,
            count(DISTINCT statement_id) FILTER (stance = 'for') AS n_for,
            count(DISTINCT statement_id) FILTER (stance = 'against') AS n_against,
            count(DISTINCT statement_id) FILTER (stance = 'neutral') AS n_neutral,

@@ -31,12 +31,12 @@ from quotemill.pipeline.stance import plan_stance
 from quotemill.transforms.host import Host
 from quotemill.transforms.verdicts import judge_for
 
-FOR, AGAINST = "I love it and back it", "We hate it, a disaster"
+FOR, AGAINST, ALSO_AGAINST = "I love it and back it", "We hate it, a disaster", "We all hate it, a disaster"
 HOSTILE = "=1+1 \x1b[2J the ferry’s “end”"
 NEWS = [
     {"id": 1, "text": f"The ferry.\n\n“{FOR},” Ann Lee said.\n\n“{AGAINST},” Bo Lind said."},
     {"id": 2, "text": "Rain fell.\n\n“The dam is old,” Cy Moss said."},
-    {"id": 3, "title": HOSTILE, "text": f"“{AGAINST} for all,” Di Orrin said."},
+    {"id": 3, "title": HOSTILE, "text": f"“{ALSO_AGAINST},” Di Orrin said."},
     {"id": 4, "embargo": "2999-01-01", "text": "“The ferry is a secret,” Ed Vance said."},
     {"id": 5, "language": "fr", "text": "Le ferry est fermé."},
 ]
@@ -98,7 +98,8 @@ def test_the_command_remembers_its_target_and_names_what_it_left_out(judged, run
 
 
 def test_it_ends_with_the_speakers_on_each_side(judged, run, tmp_path, monkeypatch):
-    def by_words(self, target, passages):
+    def by_words(self, target, voices):
+        passages = [each for voice in voices for each in voice]
         return [Verdict("for" if FOR in each.content else "against", len(each.content) / 99) for each in passages]
 
     monkeypatch.setattr(Judge, "judge", by_words)
@@ -107,7 +108,7 @@ def test_it_ends_with_the_speakers_on_each_side(judged, run, tmp_path, monkeypat
     assert run("stance", tmp_path / "copy", "--target", "ferry").split("\n\n")[1:] == [
         "Target      ferry\nAbout it    3 (2 against, 1 for)",
         f"Most for\n  Ann Lee: 1 for, 0 against; score +1.00 (-0.59 to +1.00)\n      said “{FOR},”",
-        f"Most against\n  Bo Lind: 0 for, 2 against; score -1.00 (-1.00 to +0.32)\n      said “{AGAINST} for all,”\n",
+        f"Most against\n  Bo Lind: 0 for, 2 against; score -1.00 (-1.00 to +0.32)\n      said “{ALSO_AGAINST},”\n",
     ]
 
 

@@ -91,8 +91,8 @@ def test_composed_passages_have_their_spans_in_place(data):
 
 @pytest.mark.parametrize("path", sorted(RECIPES.glob("*.toml")), ids=lambda path: path.stem)
 def test_a_bundled_recipe_can_be_read_and_changed(path):
-    recipe = read_recipe(path.stem, ["model.head=crf", "training.epochs=7", "training.relu=true"])
-    assert (recipe.model.head, recipe.training.epochs, recipe.training.relu) == ("crf", 7, True)
+    recipe = read_recipe(path.stem, ["model.head=crf", "training.epochs=7", "training.freeze_embeddings=true"])
+    assert (recipe.model.head, recipe.training.epochs, recipe.training.freeze_embeddings) == ("crf", 7, True)
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,7 @@ QUERIES = {
     "speakers": "FROM speakers ORDER BY quotations DESC LIMIT 20",
     "distinct_quotes": "FROM distinct_quotes ORDER BY outlets DESC LIMIT 20",
     "coverage": "FROM coverage ORDER BY words DESC LIMIT 20",
+    "speaker_stances": "FROM speaker_stances WHERE target = 'Target 0' ORDER BY score_low DESC LIMIT 20",
 }
 
 

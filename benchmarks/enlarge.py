@@ -1,4 +1,7 @@
-"""A year of nights with a million quotations, made of copies of a small dataset. Only the views can read it."""
+"""A year of nights with a million quotations, made of copies of a small dataset. Only the views can read it.
+
+It has invented stances on five targets, each with a tenth of the quotations.
+"""
 
 import random
 import re
@@ -21,7 +24,7 @@ from quotemill.pipeline.dataset.schemas import FROM_ARTICLE, table_schemas
 from quotemill.transforms.archives.article import hash_of
 from quotemill.transforms.stores import open_store
 
-QUOTATIONS, NIGHTS = 1_000_000, 365
+QUOTATIONS, NIGHTS, TARGETS = 1_000_000, 365, 5
 
 Row = dict[str, Any]
 
@@ -38,11 +41,19 @@ def enlarge(small: Path, large: Path) -> None:
         some = list(islice(stream, total * (night + 1) // NIGHTS - total * night // NIGHTS))
         dated = {"published_at": day, "ingested_at": day}
         tables = {"articles": [each for each, _ in some], "quotes": [row for _, rows in some for row in rows]}
+        tables["stances"] = list(_invented_stances(tables["quotes"], random.Random(night)))
         for name, rows in tables.items():
             table = pa.Table.from_pylist([row | dated for row in rows], schemas[name])
             part = f"{day:%Y%m%dT%H%M%S}-0-00000"
             write_stamped(store, f"{name}/ingested_on={day:%Y-%m-%d}/{part}.parquet", table, Stamp(part=part))
     print(f"{copies * len(quotes):,} quotations in {total:,} articles")
+
+
+def _invented_stances(quotes: list[Row], chance: random.Random) -> Iterator[Row]:
+    for number in range(TARGETS):
+        for row in chance.sample(quotes, len(quotes) // 10):
+            stance = chance.choice(("for", "against", "neutral"))
+            yield row | {"target": f"Target {number}", "stance": stance, "model": "invented", "verdict_key": ""}
 
 
 def _copies(articles: list[Row], quotes: list[Row], copies: int) -> Iterator[tuple[Row, list[Row]]]:

@@ -1,7 +1,6 @@
 """Time a report of 200,000 quotations in Chromium: `python -m benchmarks.report LARGE`.
 
-LARGE is a dataset with at least that many, such as `benchmarks.analytics` keeps. A copy of it gets invented stances, on
-five targets with a tenth of the quotations each, and its newest days go on the page.
+LARGE is the dataset that `benchmarks.analytics` keeps. Its newest days go on the page.
 """
 
 import shutil
@@ -12,7 +11,6 @@ import time
 from pathlib import Path
 from typing import Any
 
-import pyarrow.parquet as pq
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.interfaces import show
@@ -22,11 +20,6 @@ from quotemill.transforms.stores import open_store
 
 QUOTATIONS, ROUNDS = 200_000, 5
 
-_STANCES = """
-    SELECT quote_id, article_id, 'Target ' || n AS target,
-           ['for', 'neutral', 'against'][1 + (hash(quote_id) % 3)::INT] AS stance
-    FROM quotes, range(5) targets(n) WHERE hash(quote_id, n) % 10 = 0
-"""
 _NEWEST = f"""
     SELECT min(published_at)::DATE::VARCHAR, mode(speaker_id), mode(outlet), median(published_at)::DATE::VARCHAR
     FROM (SELECT published_at, speaker_id, outlet FROM current_quotes ORDER BY published_at DESC LIMIT {QUOTATIONS})
@@ -41,12 +34,10 @@ _UNTIL_PAINTED = """async (action) => {
 
 def main(large: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        copy, file = Path(shutil.copytree(large, Path(scratch, "dataset"))), Path(scratch, "report.html")
-        (folder := copy / "stances" / "ingested_on=2026-01-01").mkdir(parents=True, exist_ok=True)
-        with connect(open_store(str(copy))) as connection:
-            pq.write_table(connection.sql(_STANCES).to_arrow_table(), folder / "invented.parquet")
+        file = Path(scratch, "report.html")
+        with connect(open_store(large)) as connection:
             ((since, speaker, outlet, middle),) = connection.sql(_NEWEST).fetchall()
-        show("report", run_command("report", copy, "--since", since, "--output", file))
+        show("report", run_command("report", large, "--since", since, "--output", file))
         actions = {
             "a speaker": {"speaker": speaker},
             "an outlet": {"outlet": outlet},

@@ -39,6 +39,10 @@ class Runner:
         try:
             if self.name == "dataflow":
                 self._run_on_dataflow(job)
+            elif self.name == "dask":
+                from quotemill.pipeline.runners.dask_cluster import run_on_dask
+
+                run_on_dask(job, PipelineOptions(self.options), self.workers)
             else:
                 self._run_as_graph(job)
         except Exception as error:  # Each runner wraps what its workers raise in errors of its own.
@@ -57,14 +61,8 @@ class Runner:
             dataflow.wait_or_cancel(result)
 
     def _run_as_graph(self, job: Job) -> None:
-        runner, seeds = None, 1
-        if self.name == "dask":
-            from apache_beam.runners.dask.dask_runner import DaskRunner
-
-            # Dask holds a whole partition's parts in memory at once, so each should get one of its own.
-            runner, seeds = DaskRunner(), max(job.width, 4 * self.workers)
-        pipeline = beam.Pipeline(runner, PipelineOptions(self.options))
-        build_graph(pipeline, job, Host(), seeds)
+        pipeline = beam.Pipeline(options=PipelineOptions(self.options))
+        build_graph(pipeline, job, Host())
         result = pipeline.run()
         if self.waits:
             result.wait_until_finish()
@@ -91,7 +89,8 @@ def choose_runner(
     if name == "dataflow":
         dataflow.check(given, places)
         options, engine = [*dataflow.DEFAULTS, *options], replace(engine, device=dataflow.device_for(given, engine))
-    waits = not {"template_location", "dry_run", "no_wait_until_finish"} & set(given)
+    # Dask drops a job when its client leaves.
+    waits = name == "dask" or not {"template_location", "dry_run", "no_wait_until_finish"} & set(given)
     return Runner(name, ["--no_save_main_session", *options], workers or _CLUSTER_WORKERS, engine, waits)
 
 

@@ -59,8 +59,7 @@ def _ungroup(group: tuple[int, Iterable[Any]]) -> Any:
 def _gather(
     group: tuple[int, Iterable[Any]], gather: Callable[[list[Any]], list[Assignment]]
 ) -> Iterator[tuple[int, Any]]:
-    """Keys follow from the parts, not from their places in the list. Run again after a worker's death, this gives
-    fewer parts, and the runner may mix both tries' outputs."""
+    """Keys follow from the parts, not from their places in the list, so that a second try gives a part the same one."""
     yield 0, None
     for assignment in gather([receipt for receipt in group[1] if receipt is not None]):
         yield 1 + int(hash_of(assignment.name)[:15], 16), assignment

@@ -15,8 +15,9 @@ demo: $(READY)
 		QUALIFY row_number() OVER (PARTITION BY language ORDER BY external_id, content_spans[1].start) <= 6 \
 		ORDER BY external_id, content_spans[1].start"
 
+# The tests start many processes, each of which would otherwise compile the source again.
 test: $(READY_TO_TEST)
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+	PYTHONDONTWRITEBYTECODE= $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: $(READY_TO_TEST)
 	$(BIN)/ruff check .
